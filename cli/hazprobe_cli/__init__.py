@@ -1,0 +1,1 @@
+"""The hazprobe command, its launcher and the HTTP client."""

@@ -1,0 +1,1 @@
+"""The mathematics of hazprobe: arrays in, arrays out."""

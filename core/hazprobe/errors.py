@@ -1,0 +1,33 @@
+"""Every failure that hazprobe raises on purpose."""
+
+from typing import NamedTuple
+
+
+class HazprobeError(Exception):
+    """A failure whose message is written for the user."""
+
+
+class Problem(NamedTuple):
+    """One thing wrong with an input: where it is, and what would mend it."""
+
+    location: str
+    message: str
+
+
+class InputError(HazprobeError):
+    """The inputs cannot be used as they are."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    @classmethod
+    def at(cls, location: str, message: str) -> "InputError":
+        return cls(Problem(location, message))
+
+    def __str__(self) -> str:
+        return "; ".join(f"{location}: {message}" for location, message in self.problems)
+
+
+class ComputationError(HazprobeError):
+    """The inputs are valid, but no result of the promised accuracy could be had."""

@@ -1,0 +1,1 @@
+"""Eruption rates of many volcanoes, after Rougier, Sparks and Cashman (2015)."""

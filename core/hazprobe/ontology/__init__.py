@@ -1,0 +1,1 @@
+"""Tests of a whole hazard ensemble, after Marzocchi and Jordan (2014)."""

@@ -1,0 +1,1 @@
+"""One module a process: from a request, through the core, to a result."""

@@ -1,0 +1,1 @@
+"""The pydantic models of requests and results."""
