@@ -1,0 +1,35 @@
+"""What a cell says, however it was typed."""
+
+import re
+import unicodedata
+
+Cell = str | float
+"""Text, or a number that a workbook stored as one."""
+
+DASHES = "-‐‑‒–—―−"
+BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", *DASHES})
+
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_JOINERS = re.compile(rf"[{DASHES}\s_]|(?<=[a-z])\.")
+
+
+def cell_text(cell: Cell) -> str:
+    """The cell as text, without stray spaces. A stored 263280.0 reads 263280."""
+    if not isinstance(cell, str):
+        return str(cell).removesuffix(".0")
+    if not (cell.isascii() and cell.isprintable()):
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    return " ".join(cell.split())
+
+
+def header_key(header: str) -> str:
+    """What remains of a header without its case, spaces, underscores and dashes.
+
+    For comparing names only: the key of `poe-1e-02` has lost its exponent's sign.
+    """
+    return _JOINERS.sub("", unicodedata.normalize("NFKC", cell_text(header)).casefold())
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message, cut short if it is long."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'

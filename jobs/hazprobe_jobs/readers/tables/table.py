@@ -1,0 +1,121 @@
+"""A header and the rows under it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+from hazprobe.errors import InputError
+from hazprobe_jobs.readers.tables.cells import Cell, cell_text, header_key, quoted
+from hazprobe_jobs.readers.tables.column import Column, Rows
+from hazprobe_jobs.readers.tables.notation import Notation
+from hazprobe_jobs.readers.tables.sheets import CELLS_PER_ROW, NumberedRow, Sheet, most_cells, too_many_cells
+from hazprobe_jobs.readers.tables.totals import check_across, check_down, is_total, total_rows
+
+_NOTE = re.compile(r"#( |$)|```|\*|(sources?|notes?|credits?) ?:", re.IGNORECASE)
+
+
+class Table:
+    """The data rows of one sheet. There is at least one."""
+
+    def __init__(self, name: str, sheet: Sheet, header_number: int) -> None:
+        self.name = name
+        """The file's name, and the sheet's if there are several."""
+        self.title: list[str] = []
+        """Each row above the header, its cells joined by ", "."""
+        rows = sheet.rows()
+        header: list[Cell] = []
+        for number, header in rows:
+            if number == header_number:
+                break
+            if texts := [text for cell in header if (text := cell_text(cell))]:
+                self.title.append(", ".join(texts))
+        body = list(self._body(rows, header, sheet.delimiter))
+        everything = [header, *(cells for _, cells in body)]
+        notation = Notation(sheet.delimiter, lambda: chain.from_iterable(everything))
+        totals = total_rows(everything[1:])
+
+        def rows_where(total: bool) -> Rows:
+            chosen = [row for index, row in enumerate(body) if (index in totals) == total]
+            return Rows(name, [number for number, _ in chosen], [cells for _, cells in chosen], notation)
+
+        self._rows, self._totals = rows_where(False), rows_where(True)
+        if not len(self):
+            raise InputError.at(name, f"has a header in row {header_number}, but no rows of data under it")
+        columns = [Column(cell, position, self._rows) for position, cell in enumerate(header)]
+        self._total_columns = [column for column in columns if is_total(column.header)]
+        self.columns = [column for column in columns if not is_total(column.header)]
+        """In the file's order, without any Total or Sum column."""
+
+    def __len__(self) -> int:
+        return len(self._rows.numbers)
+
+    def location(self, index: int) -> str:
+        """The file and the row at `index`."""
+        return self._rows.location(index)
+
+    def find(self, *names: str) -> Column | None:
+        """The column with the first of `names` that the header has. Two that differ are refused."""
+        for name in names:
+            if found := self._by_key.get(header_key(name)):
+                if any(other.texts() != found[0].texts() for other in found[1:]):
+                    raise found[0].error(
+                        None, f"{len(found)} columns have this header. Keep or name just one"
+                    )
+                return found[0]
+        return None
+
+    def require(self, *names: str) -> Column:
+        if column := self.find(*names):
+            return column
+        raise InputError.at(self.name, f"needs a column named {' or '.join(map(quoted, names))}")
+
+    def check_totals(
+        self,
+        *,
+        down: Iterable[Column] = (),
+        across: Sequence[Column] = (),
+        weights: Sequence[float] | None = None,
+    ) -> None:
+        """Refuse printed sums that are wrong. Every reader calls this: only it knows what adds up.
+
+        A Total row is checked in the columns `down`, and a Total column against the columns `across`.
+        Where a row stands for several, a sum of rows times their `weights` is right too.
+        """
+        for total in self._total_columns if across else ():
+            check_across(total, across, weights)
+        if self._totals.numbers:
+            for column in chain(down, self._total_columns if across else ()):
+                check_down(column, self._rows, self._totals, weights)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Column]]:
+        by_key: dict[str, list[Column]] = {}
+        for column in self.columns:
+            by_key.setdefault(column.key, []).append(column)
+        return by_key
+
+    def _body(
+        self, rows: Iterable[NumberedRow], header: list[Cell], delimiter: str | None
+    ) -> Iterator[NumberedRow]:
+        """The rows at the header's width, without empty ones, notes and repeats of the header."""
+        width = len(header)
+        named = max((position + 1 for position, cell in enumerate(header) if cell_text(cell)), default=0)
+        room = most_cells()
+        for number, cells in rows:
+            first = next(filter(None, map(cell_text, cells)), None)
+            if first is None or cells == header or _is_note(first, cells):
+                continue
+            if (room := room - width - CELLS_PER_ROW) < 0:
+                raise too_many_cells(self.name)
+            if delimiter and len(cells) > width and any(map(cell_text, cells[named:])):
+                raise InputError.at(
+                    f"{self.name}, row {number}",
+                    f"has {len(cells)} cells, but the header has {width}. A decimal comma or a "
+                    "delimiter inside a cell needs quotation marks around that cell",
+                )
+            yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
+
+
+def _is_note(first: str, cells: list[Cell]) -> bool:
+    return bool(_NOTE.match(first)) and sum(bool(cell_text(cell)) for cell in cells) == 1
