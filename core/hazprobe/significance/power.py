@@ -1,0 +1,77 @@
+"""How wrong a rate must be for a test of its count to notice."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from hazprobe.significance.tails import Alternative, CountLaw, Tails, first_count
+
+DETECTION_CHANCE = 0.8
+GROSS_ERROR = 10.0
+_LARGEST_LOG_FACTOR = 512.0
+
+
+@dataclass(frozen=True, slots=True)
+class Power:
+    """The multiples of the expected rate, nearest to 1, that a test detects four times in five.
+
+    None: no multiple on that side is detected so often, or the test does not look there.
+    """
+
+    factor_above: float | None
+    factor_below: float | None
+
+    def misses_tenfold_above(self, alternative: Alternative) -> bool:
+        return alternative != "less" and (self.factor_above or math.inf) > GROSS_ERROR
+
+    def misses_tenfold_below(self, alternative: Alternative) -> bool:
+        return alternative != "greater" and (self.factor_below or 0) < 1 / GROSS_ERROR
+
+
+def power_of(
+    null: CountLaw,
+    nature: Callable[[int, float], Tails],
+    *,
+    expected: float,
+    alternative: Alternative,
+    significance: float,
+) -> Power:
+    """Find the counts at which `null` is rejected, then the factors that reach them.
+
+    `nature(count, factor)` gives the tails of the count when the true rate is `factor` times
+    the expected one. `expected`, a typical count under `null`, is where the search starts.
+    """
+    level = significance / 2 if alternative == "two-sided" else significance
+    above = below = None
+    if alternative != "less":
+        many = first_count(lambda count: null(count).at_least <= level, expected)
+        above = _nearest_factor(lambda factor: nature(many, factor).at_least, direction=1)
+    if alternative != "greater":
+        few = first_count(lambda count: null(count).at_most > level, expected) - 1
+        if few >= 0:
+            below = _nearest_factor(lambda factor: nature(few, factor).at_most, direction=-1)
+    return Power(above, below)
+
+
+def best_power(powers: Iterable[Power]) -> Power:
+    """What a verdict detects at least, if any one of these tests can reject."""
+    tests = list(powers)
+    return Power(
+        min((test.factor_above for test in tests if test.factor_above), default=None),
+        max((test.factor_below for test in tests if test.factor_below), default=None),
+    )
+
+
+def _nearest_factor(chance: Callable[[float], float], direction: int) -> float | None:
+    def detected(distance: float) -> bool:
+        return chance(math.exp(direction * distance)) >= DETECTION_CHANCE
+
+    near, far = 0.0, 1.0
+    while not detected(far):
+        if far >= _LARGEST_LOG_FACTOR:
+            return None
+        near, far = far, 2 * far
+    while far - near > 1e-7:
+        middle = (near + far) / 2
+        near, far = (near, middle) if detected(middle) else (middle, far)
+    return math.exp(direction * far) if near else 1.0
