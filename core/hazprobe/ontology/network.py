@@ -1,0 +1,59 @@
+"""Where stations stand: their nearest sites, and which are far enough apart to be pooled.
+
+Places are rows of longitude and latitude in degrees. Distances are along a sphere, in km.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hazprobe.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+EARTH_RADIUS_KM = 6371.0
+
+
+def distances_km(places: Floats, others: Floats) -> Floats:
+    """From each place to the other place in the same row.
+
+    >>> distances_km(np.array([[179.5, 0.0]]), np.array([[-179.5, 0.0]])).round(1)
+    array([111.2])
+    """
+    return _arc(np.linalg.norm(_directions(places) - _directions(others), axis=1))
+
+
+def nearest_sites(stations: Floats, sites: Floats) -> tuple[Ints, Floats, Floats]:
+    """Each station's nearest site, its distance, and the distance of the second nearest."""
+    chords, indices = _tree(sites).query(_directions(stations), k=[1, 2])
+    distances = np.where(np.isinf(chords), np.inf, _arc(np.asarray(chords)))
+    return np.asarray(indices, dtype=np.int64)[:, 0], distances[:, 0], distances[:, 1]
+
+
+def independent_stations(places: Floats, years: Floats, apart_km: float) -> Bools:
+    """Keep stations, longest record first, that are at least `apart_km` from all those kept so far."""
+    tree = _tree(places)
+    # The margin keeps a station that rounding alone would put inside the circle.
+    chord = 2 * np.sin(min(apart_km / EARTH_RADIUS_KM, np.pi) / 2) * (1 - 1e-12)
+    kept, free = np.zeros(len(places), dtype=bool), np.ones(len(places), dtype=bool)
+    for station in np.argsort(-years, kind="stable"):
+        if free[station]:
+            kept[station] = True
+            free[tree.query_ball_point(tree.data[station], chord)] = False
+    return kept
+
+
+def _directions(places: Floats) -> Floats:
+    lon, lat = np.radians(places).T
+    return np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+
+
+def _arc(chords: Floats) -> Floats:
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chords / 2, 1))
+
+
+def _tree(places: Floats) -> "KDTree[None, None]":
+    from scipy.spatial import KDTree  # Slow to load, and most jobs have one site.
+
+    return KDTree(_directions(places))

@@ -1,0 +1,1 @@
+"""The steps of `ontological-test`: rows, their sites, their groups, and then the result."""
