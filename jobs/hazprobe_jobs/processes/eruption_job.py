@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
+from hazprobe.errors import InputError
 from hazprobe_jobs.processes.definition import FilePart
+from hazprobe_jobs.readers.catalogue import read_catalogue
+from hazprobe_jobs.readers.counts import read_counts
+from hazprobe_jobs.readers.file_counts import FileCounts
 from hazprobe_jobs.schemas.catalogue import Intake
+from hazprobe_jobs.schemas.counts import LaterWindow
 from hazprobe_jobs.schemas.eruption_requests import EruptionModel
 from hazprobe_jobs.schemas.fields import Model, validate
 from hazprobe_jobs.schemas.results import FileDigest, Notice, file_digests
-from hazprobe_jobs.uploads import Uploads
+from hazprobe_jobs.uploads import Upload, Uploads
 
 RequestT = TypeVar("RequestT", bound=EruptionModel)
 
@@ -28,7 +33,64 @@ class EruptionJob(Model, Generic[RequestT]):
     intake: Intake | None = None
 
 
+class _WithLater(EruptionModel):
+    later: LaterWindow
+
+
 def prepare_eruption_job(
     model: type[RequestT], inputs: Mapping[str, Any], uploads: Uploads
 ) -> EruptionJob[RequestT]:
-    return EruptionJob[model](request=validate(model, inputs), files=file_digests(uploads))  # type: ignore[valid-type]
+    job = EruptionJob[model]  # type: ignore[valid-type]
+    files = _one_file_a_part(uploads)
+    _check_one_source(inputs, files)
+    if not files:
+        return job(request=validate(model, inputs), files=[])
+    counts = _read(model, inputs, files)
+    try:
+        request = validate(model, {**inputs, "counts": counts.rows})
+    except InputError as error:
+        raise counts.relocated(error) from None
+    return job(request=request, files=file_digests(uploads), warnings=counts.warnings, intake=counts.intake)
+
+
+def _one_file_a_part(uploads: Uploads) -> dict[str, Upload]:
+    for part, files in uploads.items():
+        if part not in ERUPTION_FILES:
+            raise InputError.at(part, f"is not a file of this process. It takes {', '.join(ERUPTION_FILES)}")
+        if len(files) > 1:
+            raise InputError.at(part, f"takes one file, not {len(files)}")
+    return {part: files[0] for part, files in uploads.items() if files}
+
+
+def _check_one_source(inputs: Mapping[str, Any], files: Mapping[str, Upload]) -> None:
+    sources = {
+        "in inputs": inputs.get("counts") is not None,
+        "as a counts file": "counts" in files,
+        "as a catalogue of eruptions": "eruptions" in files,
+    }
+    given = [source for source, present in sources.items() if present]
+    if len(given) > 1:
+        raise InputError.at("counts", f"are given {' and '.join(given)}. Keep one of them")
+    if "eruptions" not in files:
+        if "volcanoes" in files:
+            raise InputError.at("volcanoes", "a volcano list goes with a catalogue: upload eruptions too")
+        if inputs.get("catalogue") is not None:
+            raise InputError.at(
+                "catalogue",
+                "these options apply only to an uploaded eruptions file. Upload one, or remove them",
+            )
+
+
+def _read(model: type[EruptionModel], inputs: Mapping[str, Any], files: Mapping[str, Upload]) -> FileCounts:
+    setup_model = _WithLater if "later" in model.model_fields else EruptionModel
+    setup = validate(setup_model, {name: inputs[name] for name in setup_model.model_fields if name in inputs})
+    later = setup.later if isinstance(setup, _WithLater) else None
+    if "counts" in files:
+        return read_counts(files["counts"], setup.periods, later)
+    if setup.catalogue is None:
+        raise InputError.at(
+            "catalogue", 'is needed with an eruptions file, to say which eruptions count: {"min_vei": 4}, say'
+        )
+    if setup.recording_by_group and setup.catalogue.group_by is None:
+        raise InputError.at("catalogue.group_by", 'is needed for recording_by_group: "region", say')
+    return read_catalogue(files["eruptions"], files.get("volcanoes"), setup.catalogue, setup.periods, later)

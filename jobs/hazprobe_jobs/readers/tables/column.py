@@ -1,7 +1,7 @@
 """One column of a table, read as text or as numbers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -48,6 +48,18 @@ class Column:
 
     def over(self, rows: Rows) -> "Column":
         return Column(self._header_cell, self.position, rows)
+
+    def edited(self, edit: Callable[[str], str]) -> "Column":
+        """This column with `edit` applied to its text, to take the CE off 1883 CE, say."""
+        edits = {cell: edit(cell_text(cell)) for cell in set(self._cells) if isinstance(cell, str)}
+        column = self.over(self._rows)
+        column._cells = [edits[cell] if isinstance(cell, str) else cell for cell in self._cells]
+        return column
+
+    def holds_numbers(self) -> bool:
+        """Whether it has a number, and nothing else but blanks."""
+        texts = set(filter(None, self.texts()))
+        return bool(texts) and all(map(is_number, texts))
 
     def location(self, index: int | None = None) -> str:
         """The file, the row at `index` if one is given, and this column."""

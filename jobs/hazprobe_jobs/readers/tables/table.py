@@ -54,6 +54,15 @@ class Table:
         """The file and the row at `index`."""
         return self._rows.location(index)
 
+    def repeats(self) -> set[int]:
+        """The rows that equal an earlier row in every cell."""
+        first: dict[tuple[Cell, ...], int] = {}
+        return {
+            index
+            for index, row in enumerate(self._rows.cells)
+            if first.setdefault(tuple(row), index) != index
+        }
+
     def find(self, *names: str) -> Column | None:
         """The column with the first of `names` that the header has. Two that differ are refused."""
         for name in names:

@@ -1,4 +1,6 @@
-"""A script: a workbook on standard input, its sheets as JSON on standard output.
+"""A script: a workbook on standard input, its visible sheets on standard output.
+
+Each line is a sheet's name, a tab and some of its rows, in JSON.
 
 calamine lays out every sheet's whole extent in memory, and aborts the process if it cannot. A file of
 a few kilobytes can ask for gigabytes that way, so it is read here, apart, under a limit on memory.
@@ -15,6 +17,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 TOO_LARGE = 3
 LOCKED = 4
+ROWS_A_LINE = 100
 INTERPRETER_BYTES = 256 * 2**20
 
 
@@ -24,7 +27,7 @@ def _as_text(value: Any) -> str:
 
 def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
     for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet:
+        if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None:
@@ -35,8 +38,11 @@ def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
         cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
         rows = enumerate(cells, start=sheet.start[0] + 1)
         filled = [(number, row) for number, row in rows if row.count("") < len(row)]
-        print(json.dumps([about.name, about.visible == SheetVisibleEnum.Visible]))
-        print(json.dumps(filled, default=_as_text))
+        for start in range(0, len(filled), ROWS_A_LINE):
+            rows_text = json.dumps(
+                filled[start : start + ROWS_A_LINE], default=_as_text, check_circular=False
+            )
+            sys.stdout.write(f"{json.dumps(about.name)}\t{rows_text}\n")
 
 
 def main(most_bytes: int, most_cells: int) -> int:

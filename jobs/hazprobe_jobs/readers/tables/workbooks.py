@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 
 from hazprobe.errors import InputError
 from hazprobe_jobs.limits import limits
@@ -19,22 +19,19 @@ _OUT_OF_ROOM = (b"Cell limit exceeded", b"memory allocation")
 
 def workbook_sheets(upload: Upload) -> list[Sheet]:
     """The visible sheets: a hidden one is not what its owner means to send."""
-    lines = _read_apart(upload).splitlines()
-    about = [json.loads(line) for line in lines[::2]]
-    return [_sheet(name, rows) for (name, visible), rows in zip(about, lines[1::2], strict=True) if visible]
+    batches: dict[bytes, list[bytes]] = {}
+    for line in _read_apart(upload).splitlines():
+        name, _, rows = line.partition(b"\t")
+        batches.setdefault(name, []).append(rows)
+    return [Sheet(partial(_rows, written), name=json.loads(name)) for name, written in batches.items()]
 
 
-def _sheet(name: str, written: bytes) -> Sheet:
-    parsed = cache(lambda: json.loads(written, parse_constant=str))
-
-    def rows() -> Iterator[NumberedRow]:
-        for number, cells in parsed():
-            # Python would take a spreadsheet's TRUE for the number 1.
-            if bool in map(type, cells):
-                cells = [str(cell) if isinstance(cell, bool) else cell for cell in cells]
-            yield number, cells
-
-    return Sheet(rows, name=name)
+def _rows(batches: list[bytes]) -> Iterator[NumberedRow]:
+    for batch in batches:
+        # Python would take a spreadsheet's TRUE for the number 1.
+        has_booleans = b"true" in batch or b"false" in batch
+        for number, cells in json.loads(batch, parse_constant=str):
+            yield number, [str(c) if isinstance(c, bool) else c for c in cells] if has_booleans else cells
 
 
 def _read_apart(upload: Upload) -> bytes:

@@ -1,0 +1,38 @@
+"""From a catalogue of eruptions, and a list of volcanoes, to counts."""
+
+from collections.abc import Sequence
+
+from hazprobe_jobs.readers.catalogue import coverage
+from hazprobe_jobs.readers.catalogue.account import account_for, warn_of_population
+from hazprobe_jobs.readers.catalogue.columns import check_mapped_headers_exist
+from hazprobe_jobs.readers.catalogue.eruptions import read_eruptions
+from hazprobe_jobs.readers.catalogue.population import choose_population
+from hazprobe_jobs.readers.catalogue.tally import Tally
+from hazprobe_jobs.readers.catalogue.volcanoes import read_volcano_list
+from hazprobe_jobs.readers.file_counts import FileCounts
+from hazprobe_jobs.schemas.catalogue import CatalogueOptions
+from hazprobe_jobs.schemas.counts import Span
+from hazprobe_jobs.uploads import Upload
+
+
+def read_catalogue(
+    eruptions: Upload,
+    volcanoes: Upload | None,
+    options: CatalogueOptions,
+    periods: Sequence[Span],
+    later: Span | None,
+) -> FileCounts:
+    catalogue = read_eruptions(eruptions, options)
+    coverage.check_downloaded_after(catalogue, periods, later)
+    listing = read_volcano_list(volcanoes, options) if volcanoes else None
+    check_mapped_headers_exist(options, [catalogue.table, *([listing.table] if listing else [])])
+    population = choose_population(catalogue, listing, options, later)
+    tally = Tally(catalogue, population, options, periods, later)
+    rows, locate = tally.count_rows()
+    intake = account_for(tally, rows, options, catalogue.downloaded)
+    warnings = [
+        *warn_of_population(intake, options),
+        *coverage.warn_of_years(catalogue, periods, later),
+        *coverage.warn_of_sizes(catalogue, tally, options),
+    ]
+    return FileCounts(rows, population.listing.table.name, locate, warnings, intake)

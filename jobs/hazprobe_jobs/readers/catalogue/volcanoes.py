@@ -1,0 +1,131 @@
+"""The volcanoes of a list, or of a catalogue that has to serve as its own list."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from hazprobe.errors import InputError
+from hazprobe_jobs.readers import labels
+from hazprobe_jobs.readers.catalogue.columns import Headers
+from hazprobe_jobs.readers.tables import Column, Table, find_table, header_key
+from hazprobe_jobs.readers.tables.cells import quoted
+from hazprobe_jobs.schemas.catalogue import CatalogueOptions
+from hazprobe_jobs.uploads import Upload
+
+UNKNOWN_SOURCE = "600000"
+"""GVP's number for eruptions known only from their ash or sulphate. It is no volcano."""
+
+
+@dataclass(frozen=True, eq=False)
+class Volcano:
+    index: int
+    """Its row in its table."""
+    id: str | None
+    name: str | None
+    type: str | None = None
+    country: str | None = None
+    lon: float | None = None
+    lat: float | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    table: Table
+    columns: dict[str, Column]
+    """By the field of `Volcano` that each gives."""
+    volcanoes: list[Volcano]
+
+
+def type_key(volcano_type: str) -> str:
+    """Stratovolcano(es), Stratovolcano? and stratovolcanoes are one; so are Shield and Shield volcano."""
+    singular = re.sub(r"(?<=[ox])es$|s$", "", re.sub(r"\(e?s\)|\?", "", header_key(volcano_type)))
+    return singular.removesuffix("volcano")
+
+
+def read_volcano_list(upload: Upload, options: CatalogueOptions) -> Listing:
+    headers = Headers(options)
+
+    def score(row: Sequence[str]) -> int:
+        roles = headers.roles(row) | ({"id"} & set(map(header_key, row)))
+        if not roles & {"id", "volcano"}:
+            return 0
+        # A workbook may hold its eruptions too, on a sheet that names volcanoes just as well.
+        return 1 if {"year", options.scale} <= roles else 1 + len(roles)
+
+    table = find_table(upload, score, "a volcano's number or name (catalogue.columns maps other headers)")
+    columns = identity_columns(table, headers)
+    if "id" not in columns and (plain := table.find("id", "number")):
+        columns["id"] = plain
+    columns |= _detail_columns(table, headers, options)
+    repeats = table.repeats()
+    volcanoes = [volcano for volcano in _volcanoes(table, columns) if volcano.index not in repeats]
+    first: dict[str, Volcano] = {}
+    for volcano in volcanoes:
+        if volcano.id is None and volcano.name is None:
+            raise InputError.at(table.location(volcano.index), "has neither a volcano's number nor its name")
+        if volcano.id is not None and first.setdefault(volcano.id, volcano) is not volcano:
+            raise columns["id"].error(
+                volcano.index,
+                f"{quoted(volcano.id)} is also at {table.location(first[volcano.id].index)}. "
+                "A volcano list has one row a volcano: is this a list of eruptions?",
+            )
+    return Listing(table, columns, volcanoes)
+
+
+def identity_columns(table: Table, headers: Headers) -> dict[str, Column]:
+    """The `id` and `name` columns. In a list of eruptions a bare "id" is likelier the eruption's."""
+    number, name = headers.find(table, "id"), headers.find(table, "volcano")
+    if number is None and (name is None or name.holds_numbers()):
+        number, name = name or table.find("id"), None
+    return {field: column for field, column in (("id", number), ("name", name)) if column}
+
+
+def own_listing(table: Table, options: CatalogueOptions) -> tuple[Listing, list[Volcano | None]]:
+    """The volcanoes that a list of eruptions names, each as its first row has it; and each row's volcano."""
+    headers = Headers(options)
+    columns = identity_columns(table, headers) | _detail_columns(table, headers, options)
+    if "type" in columns and columns["type"].key == "type" and "type" not in options.columns:
+        del columns["type"]  # Of the eruption, for all one can tell.
+    rows = _volcanoes(table, columns)
+    name_key = cache(labels.label_key)
+    numbered = {name_key(row.name): row.id for row in rows if row.id and row.name}
+    first: dict[str, Volcano] = {}
+
+    def volcano_of(row: Volcano) -> Volcano | None:
+        key = row.id or (row.name and numbered.get(name_key(row.name), f"named {name_key(row.name)}"))
+        return None if not key or key == UNKNOWN_SOURCE else first.setdefault(key, row)
+
+    for row in rows:
+        if row.id:
+            volcano_of(row)
+    of_rows = [volcano_of(row) for row in rows]
+    return Listing(table, columns, list(first.values())), of_rows
+
+
+def _detail_columns(table: Table, headers: Headers, options: CatalogueOptions) -> dict[str, Column]:
+    columns = {
+        role: column for role in ("type", "country", "lon", "lat") if (column := headers.find(table, role))
+    }
+    if options.group_by is not None:
+        columns["group"] = headers.find_grouping(table, options.group_by)
+    return columns
+
+
+def _volcanoes(table: Table, columns: dict[str, Column]) -> list[Volcano]:
+    group_key = type_key if columns.get("group") is columns.get("type") else labels.label_key
+    readers: dict[str, Callable[[Column], Sequence[Any]]] = {
+        "id": labels.ids_in,
+        "name": Column.texts,
+        "type": Column.texts,
+        "country": Column.texts,
+        "lon": labels.longitudes_in,
+        "lat": labels.latitudes_in,
+        "group": lambda column: labels.groups_in(column, group_key),
+    }
+    fields = [
+        read(columns[field]) if field in columns else [None] * len(table) for field, read in readers.items()
+    ]
+    return [Volcano(index, *row) for index, row in enumerate(zip(*fields, strict=True))]
