@@ -1,10 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from hazprobe_cli.main import use_one_thread
 from hazprobe_jobs.limits import limits
+from tests.live.service import KEYS, Service
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared"
+
+use_one_thread()
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +31,33 @@ def set_limit(monkeypatch):
 
     yield change
     limits.cache_clear()
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """`hazprobe serve` as a user starts it, with no keys. Tests share it, so they must not harm it."""
+    with Service(tmp_path_factory.mktemp("service")) as shared:
+        yield shared.start()
+
+
+@pytest.fixture(scope="session")
+def keyed_service(tmp_path_factory):
+    """A shared service that has two owners, and the `drill` process."""
+    with Service(tmp_path_factory.mktemp("keyed"), drills=True, api_keys=KEYS) as shared:
+        yield shared.start()
+
+
+@pytest.fixture
+def own_service(tmp_path):
+    """Start a service for this test alone, with the `drill` process: `own_service(lease_seconds=2)`."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(Service(tmp_path, drills=True, **settings)).start()
+    print((tmp_path / "log").read_text()[-20_000:])  # shown if the test failed
+
+
+@pytest.fixture
+def background():
+    """Make a call from another thread, and get its future."""
+    threads = ThreadPoolExecutor(200)
+    yield threads.submit
+    threads.shutdown(wait=False)

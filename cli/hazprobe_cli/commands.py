@@ -1,0 +1,68 @@
+"""The subcommands that start or describe the service."""
+
+import json
+import socket
+
+from hazprobe_jobs.logs import configure_logging
+from hazprobe_jobs.settings import Settings, SetupError, load_settings
+from hazprobe_service.listener import bind
+
+
+def serve() -> int:
+    from hazprobe_cli.launcher import launch
+
+    settings = _set_up()
+    launch(settings)
+    return 0
+
+
+def api() -> int:
+    settings = _set_up()
+    with bind(settings) as listener:
+        _require_store(settings)
+        from hazprobe_service.server import run_api
+
+        run_api(settings, listener)
+    return 0
+
+
+def worker() -> int:
+    settings = _set_up()
+    _require_store(settings)
+    from hazprobe_worker.app import run_worker
+
+    return run_worker(settings)
+
+
+def check_worker() -> int:
+    from redis import RedisError
+
+    from hazprobe_jobs.store.database import Database
+    from hazprobe_jobs.store.statistics import live_workers
+
+    try:
+        workers = live_workers(Database(load_settings().store_url))
+    except RedisError as error:
+        raise SetupError(f"Redis does not answer: {error}") from None
+    if not any(name.endswith(f"@{socket.gethostname()}") for name in workers):
+        raise SetupError("no worker on this machine is up")
+    return 0
+
+
+def openapi() -> int:
+    from hazprobe_service.app import create_app
+    from hazprobe_service.openapi import openapi_document
+
+    print(json.dumps(openapi_document(create_app(load_settings())), indent=2))
+    return 0
+
+
+def _set_up() -> Settings:
+    settings = load_settings()
+    configure_logging(settings.log_level)
+    return settings
+
+
+def _require_store(settings: Settings) -> None:
+    if not settings.redis_url and not settings.has_private_socket_folder:
+        raise SetupError("set HAZPROBE_REDIS_URL, or use `hazprobe serve`, which brings its own Redis")

@@ -1,0 +1,87 @@
+"""The hazprobe command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from hazprobe.errors import HazprobeError, InputError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    use_one_thread()
+    try:
+        return _dispatch(arguments)
+    except InputError as error:
+        for location, message in error.problems:
+            print(f"hazprobe: {location}: {message}", file=sys.stderr)
+        return BAD_INPUT
+    except HazprobeError as error:
+        print(f"hazprobe: {error}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+
+
+def use_one_thread() -> None:
+    """Call before numpy loads. Jobs run side by side, and a sum must not depend on the number of cores."""
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    if arguments and arguments[0] == "run":
+        from hazprobe_cli.run import run
+
+        return run(arguments[1:])
+    options = _parser().parse_args(arguments)
+
+    from hazprobe_cli import commands
+
+    match options.command:
+        case "serve":
+            return commands.serve()
+        case "api":
+            return commands.api()
+        case "worker":
+            return commands.check_worker() if options.check else commands.worker()
+        case _:
+            return commands.openapi()
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version
+
+        print(f"hazprobe {version('hazprobe')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hazprobe",
+        description="Fit and test probabilistic natural-hazard models.",
+        epilog="Settings are environment variables: HAZPROBE_HOST, HAZPROBE_PORT, HAZPROBE_WORKERS, "
+        "HAZPROBE_DATA_DIR, HAZPROBE_REDIS_URL, HAZPROBE_API_KEYS, and others in docs/deployment.md.",
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    add("serve", "start Redis, the workers and the API, and keep them running")
+    add("run", "run one job in this process and print its result")
+    add("api", "start the API alone")
+    add("worker", "start a worker alone").add_argument(
+        "--check", action="store_true", help="start nothing; succeed if a worker on this machine is up"
+    )
+    add("openapi", "print the API's OpenAPI document")
+    return parser

@@ -1,0 +1,107 @@
+"""A job's record, as the Lua scripts keep it."""
+
+import json
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from pydantic import BaseModel
+
+from hazprobe_jobs.execution import ResponseForm
+from hazprobe_jobs.store.errors import LaterFormatError
+
+FORMAT = 1
+
+
+class Status(StrEnum):
+    ACCEPTED = "accepted"
+    RUNNING = "running"
+    SUCCESSFUL = "successful"
+    FAILED = "failed"
+    DISMISSED = "dismissed"
+
+
+class FailureReason(StrEnum):
+    NOT_COMPUTABLE = "not-computable"
+    TIME_LIMIT = "time-limit"
+    WORKER_LOST = "worker-lost"
+    OUT_OF_MEMORY = "out-of-memory"
+    STORE_FULL = "store-full"
+    INTERNAL_ERROR = "internal-error"
+
+
+class Failure(BaseModel):
+    reason: FailureReason
+    detail: str
+
+
+class Idempotency(BaseModel):
+    key: str
+    """A SHA-256 of the owner and the key."""
+    request: str
+    """A SHA-256 of what was asked."""
+
+
+class OpenStep(BaseModel):
+    attempts: int
+    holder: str | None = None
+
+
+class JobRecord(BaseModel):
+    """Times are milliseconds since 1970, by Redis's clock."""
+
+    format: int = FORMAT
+    id: str
+    number: int = 0
+    """Counts up, in the order of acceptance."""
+    process: str
+    owner: str
+    response: ResponseForm
+    idempotency: Idempotency | None = None
+    status: Status = Status.ACCEPTED
+    failure: Failure | None = None
+    created: int = 0
+    updated: int = 0
+    started: int | None = None
+    finished: int | None = None
+    parts: int
+    parts_opened: int = 0
+    parts_done: int = 0
+    open: dict[int, OpenStep] = {}
+    """The steps that wait or run, by their index."""
+
+    @classmethod
+    def parse(cls, text: bytes) -> Self:
+        fields = json.loads(text)
+        if fields["format"] > FORMAT:
+            raise LaterFormatError
+        return cls.model_validate(fields)
+
+    @property
+    def progress(self) -> int:
+        return 100 if self.status is Status.SUCCESSFUL else min(100 * self.parts_done // self.parts, 99)
+
+
+class Step(NamedTuple):
+    """What one task computes: the part `number`, or the merge, which is numbered after the last part.
+
+    A job of one part merges in that same step.
+    """
+
+    job_id: str
+    number: int
+
+
+class Offer(NamedTuple):
+    """A step that needs a message."""
+
+    step: Step
+    is_whole_job: bool
+
+
+def offers_of(rows: list[Any]) -> list[Offer]:
+    return [Offer(Step(job_id.decode(), number), parts == 1) for job_id, number, parts in rows]
+
+
+def job_key(job_id: str, value: str = "") -> str:
+    """The key of a record, or of the job's `inputs`, `result` or `part:N`."""
+    return f"hazprobe:job:{job_id}:{value}" if value else f"hazprobe:job:{job_id}"

@@ -1,0 +1,34 @@
+"""The application, put together."""
+
+from fastapi import Depends, FastAPI
+
+from hazprobe_jobs.schemas.results import VERSION
+from hazprobe_jobs.settings import Settings
+from hazprobe_service.access import authenticate
+from hazprobe_service.backend import run_backend
+from hazprobe_service.gate import Gate
+from hazprobe_service.problems import install_problem_handlers, problem_answers
+from hazprobe_service.routes import discovery, operations
+from hazprobe_service.routes.documentation import install_documentation
+from hazprobe_service.routes.execution import execution_router
+from hazprobe_service.routes.jobs import jobs_router
+
+
+def create_app(settings: Settings) -> FastAPI:
+    app = FastAPI(
+        title="hazprobe",
+        version=VERSION,
+        summary="Fit and test probabilistic natural-hazard models, as OGC API - Processes jobs.",
+        lifespan=run_backend,
+        openapi_url=None,
+        responses=problem_answers(400, 403),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.settings = settings
+    for router in (execution_router(), jobs_router(), discovery.router):
+        app.include_router(router, dependencies=[Depends(authenticate)], responses=problem_answers(401))
+    app.include_router(operations.router)
+    install_documentation(app)
+    install_problem_handlers(app)
+    app.add_middleware(Gate, settings=settings)
+    return app

@@ -1,0 +1,96 @@
+"""What the routes work with: the store, the process pool and the waiting for jobs."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Annotated, ParamSpec, TypeVar
+
+import redis
+from fastapi import Depends, FastAPI, Request
+
+from hazprobe_jobs.settings import Settings
+from hazprobe_jobs.store.jobs import JobStore
+from hazprobe_jobs.store.records import JobRecord
+from hazprobe_jobs.store.statistics import live_workers
+from hazprobe_service.endings import Endings
+from hazprobe_service.pool import ProcessPool
+from hazprobe_service.problems import RefusalError
+
+STORE_THREADS = 32
+THREAD_WAIT_SECONDS = 0.8  # with the store's own timeout, an outage is a 503 within 3 s
+LOOK_SECONDS = 0.5
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Backend:
+    def __init__(self, settings: Settings) -> None:
+        self.store = JobStore(settings.store_url)
+        self.pool = ProcessPool(max(settings.workers, 2))
+        self.endings = Endings()
+        self.is_stopping = False
+        self._threads = ThreadPoolExecutor(STORE_THREADS, "store")
+        self._free_threads = asyncio.Semaphore(STORE_THREADS)
+        self._last_answer = 0.0
+
+    async def call(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call the store, which blocks, from a thread."""
+        await self._take_thread()
+        try:
+            call = partial(method, *args, **kwargs)
+            answer = await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        finally:
+            self._free_threads.release()
+        self._last_answer = time.monotonic()
+        return answer
+
+    async def _take_thread(self) -> None:
+        """Queue while the store is merely busy, but not behind calls that it does not answer."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(THREAD_WAIT_SECONDS):
+                    await self._free_threads.acquire()
+                    return
+            if time.monotonic() - self._last_answer > THREAD_WAIT_SECONDS:
+                raise redis.TimeoutError("every connection is waiting for Redis")
+
+    async def require_worker(self) -> dict[str, int]:
+        if workers := await self.call(live_workers, self.store.database):
+            return workers
+        raise RefusalError(503, "no-worker", "No worker is up.")
+
+    async def wait(self, request: Request, owner: str, job_id: str, seconds: float) -> JobRecord:
+        """The job's record, once it has ended, `seconds` have passed or nobody is left to tell."""
+        deadline = time.monotonic() + seconds
+        with self.endings.watch(job_id) as ended:
+            while True:
+                ended.clear()
+                record = await self.call(self.store.get, owner, job_id)
+                left = deadline - time.monotonic()
+                if record.finished or left <= 0 or self.is_stopping or await request.is_disconnected():
+                    return record
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(ended.wait(), min(left, LOOK_SECONDS))
+
+
+@asynccontextmanager
+async def run_backend(app: FastAPI) -> AsyncIterator[None]:
+    backend = app.state.backend = Backend(app.state.settings)
+    listening = asyncio.create_task(backend.endings.listen(app.state.settings.store_url))
+    try:
+        yield
+    finally:
+        listening.cancel()
+        backend.pool.close()
+
+
+async def _backend_of(request: Request) -> Backend:
+    backend: Backend = request.app.state.backend
+    return backend
+
+
+CurrentBackend = Annotated[Backend, Depends(_backend_of)]

@@ -1,0 +1,55 @@
+"""What happens around every request: the access check, the last catch of errors, and a line in the log."""
+
+import time
+
+import structlog
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hazprobe_jobs.settings import Settings
+from hazprobe_service.access import check_host_and_origin
+from hazprobe_service.problems import problem_response
+
+PROBES = {"/health", "/live", "/metrics"}
+
+log = structlog.get_logger("hazprobe.api")
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        began, status = time.monotonic(), None
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                headers = MutableHeaders(scope=message)
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["X-Frame-Options"] = "SAMEORIGIN"
+                headers.setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        structlog.contextvars.clear_contextvars()
+        try:
+            check_host_and_origin(Headers(scope=scope), self._settings)
+            await self._app(scope, receive, send_and_note)
+        except Exception as error:
+            if status is not None:
+                raise
+            await problem_response(error)(scope, receive, send_and_note)
+        if job_id := scope.get("path_params", {}).get("jobID"):
+            structlog.contextvars.bind_contextvars(job_id=job_id)
+        # Neither headers nor the query are logged: a key could be in them.
+        (log.debug if scope["path"] in PROBES else log.info)(
+            "request",
+            method=scope["method"],
+            path=scope["path"],
+            status=status,
+            seconds=round(time.monotonic() - began, 3),
+        )

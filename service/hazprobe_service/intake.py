@@ -1,0 +1,124 @@
+"""From a request's body to a checked job."""
+
+import asyncio
+import hashlib
+import json
+import tempfile
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import Request
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from hazprobe.errors import InputError
+from hazprobe_jobs.execution import Execution, encode, prepare_job, read_execution
+from hazprobe_jobs.limits import limits
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.schemas.results import file_digests
+from hazprobe_jobs.store.jobs import Submission
+from hazprobe_jobs.uploads import Upload, Uploads
+from hazprobe_service.pool import ProcessPool
+from hazprobe_service.problems import RefusalError
+
+SMALL_BODY_BYTES = 2**15  # JSON this small is checked in a thread, and never waits behind large files
+MOST_FORM_PARTS = 100_000
+READ_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is known of a request before its body is read."""
+
+    process: str
+    form_type: str | None
+    """The Content-Type of a multipart form; None for JSON."""
+    needs_digest: bool
+
+
+class _WholeFormParser(MultiPartParser):
+    """Starlette's parser would take a form that stops halfway, less its last part."""
+
+    has_ended = False
+
+    def on_end(self) -> None:
+        self.has_ended = True
+
+
+async def receive(request: Request, order: Order, pool: ProcessPool) -> Submission:
+    """Take in the body, counting it as it comes. All but a small one waits on disk, not in memory."""
+    _check_size(int(request.headers.get("content-length", 0)))
+    if order.form_type is not None and not order.form_type.lower().startswith("multipart/form-data"):
+        raise InputError.at("Content-Type", "must be multipart/form-data; send JSON to the execution route")
+    with tempfile.NamedTemporaryFile(prefix="hazprobe-request-") as spool:
+        size = 0
+        async for chunk in request.stream():
+            size += len(chunk)
+            _check_size(size)
+            spool.write(chunk)
+        spool.flush()
+        if order.form_type is None and size <= SMALL_BODY_BYTES:
+            return await asyncio.to_thread(check, order, Path(spool.name))
+        return await pool.run(check, order, Path(spool.name))
+
+
+def check(order: Order, body: Path) -> Submission:
+    process = PROCESSES[order.process]
+    uploads: Uploads = {}
+    if order.form_type is None:
+        execution = read_execution(body.read_bytes(), "body", bare=False)
+    else:
+        files = asyncio.run(_read_form(order.form_type, body))
+        inputs = files.pop("inputs", [Upload("inputs", b"{}")])
+        if len(inputs) > 1:
+            raise InputError.at("inputs", f"is one part, not {len(inputs)}")
+        execution, uploads = read_execution(inputs[0].content, inputs[0].name, bare=True), files
+    digest = _digest(process.id, execution, uploads) if order.needs_digest else ""
+    job = prepare_job(process, execution.inputs, uploads)
+    return Submission(process.id, encode(job), process.plan(job), execution.response, digest)
+
+
+def _check_size(size: int) -> None:
+    if size > (most := limits().max_request_bytes):
+        detail = f"The request is larger than the limit of {most:,} bytes (HAZPROBE_MAX_REQUEST_BYTES)."
+        raise RefusalError(413, "too-large", detail)
+
+
+async def _read_form(content_type: str, body: Path) -> dict[str, list[Upload]]:
+    async def chunks() -> AsyncGenerator[bytes, None]:
+        with body.open("rb") as file:
+            while chunk := file.read(READ_BYTES):
+                yield chunk
+
+    parser = _WholeFormParser(
+        Headers({"content-type": content_type}),
+        chunks(),
+        max_files=MOST_FORM_PARTS,
+        max_fields=MOST_FORM_PARTS,
+        max_part_size=limits().max_request_bytes,
+    )
+    try:
+        form = await parser.parse()
+    except MultiPartException as error:
+        raise InputError.at("body", f"is not a multipart form that can be read: {error.message}") from None
+    if not parser.has_ended:
+        raise InputError.at("body", "is cut short: the form's closing boundary is missing")
+    files: dict[str, list[Upload]] = {}
+    for part, value in form.multi_items():
+        if isinstance(value, str):
+            name, content = "", value.encode()
+        else:
+            name, content = value.filename or "", await value.read()
+        # A browser sends a part with neither for each field that was left empty.
+        if name or content:
+            files.setdefault(part, []).append(Upload(name or part, content))
+    await form.close()
+    return files
+
+
+def _digest(process: str, execution: Execution, uploads: Uploads) -> str:
+    """The same for the same request, whatever its spacing, its order of keys and its form's boundary."""
+    files = [file.model_dump() for file in file_digests(uploads)]
+    text = json.dumps([process, execution.inputs, execution.response, files], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,57 @@
+"""The store's statistics as Prometheus metrics."""
+
+from collections.abc import Iterator
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.store.records import FailureReason, Status
+from hazprobe_jobs.store.statistics import Statistics
+
+DURATION_POWERS = range(4, 24, 2)  # of two milliseconds: 16 ms to 70 minutes
+
+
+class StoreMetrics(Collector):
+    def __init__(self, statistics: Statistics) -> None:
+        self._statistics = statistics
+
+    def collect(self) -> Iterator[Metric]:
+        state = self._statistics
+        for name, meaning, value in [
+            ("queue_depth", "Steps that wait for a worker", state.waiting_steps),
+            ("running_steps", "Steps that a worker holds", state.running_steps),
+            ("workers", "Workers that are up", len(state.workers)),
+            ("worker_slots", "Steps that the workers can run at once", sum(state.workers.values())),
+            ("store_used_bytes", "Memory that Redis uses", state.used_bytes),
+            ("store_limit_bytes", "Redis's maxmemory", state.most_bytes),
+        ]:
+            yield GaugeMetricFamily(f"hazprobe_{name}", meaning, value)
+        endings = [Status.SUCCESSFUL, Status.FAILED, Status.DISMISSED]
+        yield self._counter("jobs_accepted", "Jobs accepted", "accepted")
+        yield self._counter("jobs_finished", "Jobs that have ended", "finished", status=[*endings])
+        yield self._counter("job_failures", "Jobs that have failed", "failures", reason=[*FailureReason])
+        yield self._counter("step_retries", "Steps requeued after their worker stopped", "retries")
+        yield self._durations()
+
+    def _counter(self, name: str, meaning: str, counted_as: str, **label: list[str]) -> Metric:
+        family = CounterMetricFamily(f"hazprobe_{name}", meaning, labels=["process", *label])
+        further = [[str(value)] for values in label.values() for value in values] or [[]]
+        for labels in ([process, *rest] for process in PROCESSES for rest in further):
+            family.add_metric(labels, self._statistics.counters.get((counted_as, *labels), 0))
+        return family
+
+    def _durations(self) -> Metric:
+        counters = self._statistics.counters
+        family = HistogramMetricFamily(
+            "hazprobe_job_duration_seconds", "From acceptance to success", labels=["process"]
+        )
+        for process in PROCESSES:
+            jobs = {int(name[2]): n for name, n in counters.items() if name[:2] == ("duration", process)}
+            buckets = [
+                (str(2**top / 1000), sum(n for power, n in jobs.items() if power <= top))
+                for top in DURATION_POWERS
+            ]
+            seconds = counters.get(("milliseconds", process), 0) / 1000
+            family.add_metric([process], [*buckets, ("+Inf", sum(jobs.values()))], seconds)
+        return family

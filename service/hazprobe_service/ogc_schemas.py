@@ -1,0 +1,50 @@
+"""Pydantic's JSON Schema, rewritten in the dialect of process descriptions, which is OpenAPI 3.0's."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Schema = dict[str, Any]
+
+_UNCHANGED = {
+    *("title", "description", "type", "format", "default", "enum", "pattern", "required", "multipleOf"),
+    *("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
+    *("minProperties", "maxProperties"),
+}
+_NULL = {"type": "null"}
+
+
+def ogc_schema(model: type[BaseModel], mode: Literal["validation", "serialization"]) -> Schema:
+    """The model's schema with its references written out. What the dialect cannot say is left out."""
+    schema = model.model_json_schema(mode=mode)
+    return _convert(schema, schema.get("$defs", {}))
+
+
+def _convert(schema: Schema, definitions: dict[str, Schema]) -> Schema:
+    if "$ref" in schema:
+        beside = {word: value for word, value in schema.items() if word != "$ref"}
+        return _convert(definitions[schema["$ref"].rpartition("/")[2]] | beside, definitions)
+    converted = {word: value for word, value in schema.items() if word in _UNCHANGED and value is not None}
+    if "const" in schema:
+        converted["enum"] = [schema["const"]]
+    if schema.get("type") == "null":
+        del converted["type"]
+        converted |= {"nullable": True, "enum": [None]}
+    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if exclusive in schema:
+            converted |= {bound: schema[exclusive], exclusive: True}
+    for word in ("items", "additionalProperties"):
+        if word in schema:
+            inner = schema[word]
+            converted[word] = _convert(inner, definitions) if isinstance(inner, dict) else inner
+    if "properties" in schema:
+        converted["properties"] = {
+            name: _convert(inner, definitions) for name, inner in schema["properties"].items()
+        }
+    for word in ("anyOf", "oneOf", "allOf"):
+        if word in schema:
+            members = [_convert(member, definitions) for member in schema[word] if member != _NULL]
+            converted = (members[0] if len(members) == 1 else {word: members}) | converted
+            if _NULL in schema[word]:
+                converted["nullable"] = True
+    return converted

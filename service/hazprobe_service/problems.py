@@ -1,0 +1,135 @@
+"""The one place that turns errors into HTTP answers (RFC 9457)."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+import structlog
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from redis import OutOfMemoryError, RedisError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from hazprobe.errors import HazprobeError, InputError, Problem
+from hazprobe_jobs.schemas.fields import location_of
+from hazprobe_jobs.store.errors import LaterFormatError, NoSuchJobError, StoreFullError, TooManyJobsError
+from hazprobe_jobs.store.records import Failure, FailureReason
+
+MEDIA_TYPE = "application/problem+json"
+OGC_EXCEPTIONS = "http://www.opengis.net/def/exceptions/ogcapi-processes-1/1.0/"
+RETRY_SECONDS = 5
+
+_OGC_KINDS = {"no-such-process", "no-such-job", "result-not-ready"}
+_FAILURE_STATUS = {FailureReason.NOT_COMPUTABLE: 422, FailureReason.STORE_FULL: 507}
+_MEANINGS = {
+    400: "The Host header names another machine",
+    401: "The API key is missing or wrong",
+    403: "The request came from another web page",
+    404: "There is no such thing, or not yet",
+    413: "The request is too large",
+    422: "The inputs cannot be used",
+    429: "Too many of your jobs are unfinished",
+    500: "The job failed",
+    503: "The service cannot do this now; try again after `Retry-After` seconds",
+    507: "The job's result did not fit in the store",
+}
+
+log = structlog.get_logger("hazprobe.api")
+
+
+class InputFault(BaseModel, use_attribute_docstrings=True):
+    location: str
+    """A path into the inputs; for a file, its name, its row and the column's header."""
+    message: str
+
+
+class ProblemDetails(BaseModel, use_attribute_docstrings=True):
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[InputFault] = []
+    """What is wrong with the inputs, place by place."""
+
+
+class RefusalError(HazprobeError):
+    """An answer other than the one asked for. `kind` becomes the problem's `type`."""
+
+    def __init__(self, status: int, kind: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.status, self.kind, self.headers = status, kind, dict(headers or {})
+
+    @classmethod
+    def of_failure(cls, failure: Failure) -> "RefusalError":
+        return cls(_FAILURE_STATUS.get(failure.reason, 500), failure.reason, failure.detail)
+
+
+def problem_response(error: Exception, headers: Mapping[str, str] | None = None) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = InputError(*(Problem(location_of(item["loc"][1:]), item["msg"]) for item in error.errors()))
+    refusal = _refusal_of(error)
+    body: dict[str, Any] = {
+        "type": (OGC_EXCEPTIONS if refusal.kind in _OGC_KINDS else "urn:hazprobe:") + refusal.kind,
+        "title": refusal.kind.replace("-", " ").capitalize(),
+        "status": refusal.status,
+        "detail": str(refusal),
+    }
+    if isinstance(error, InputError):
+        body["errors"] = [problem._asdict() for problem in error.problems]
+    retry = {"Retry-After": str(RETRY_SECONDS)} if refusal.status in (429, 503) else {}
+    # json.dumps, because a message may quote half a surrogate pair, which pydantic cannot write.
+    return Response(
+        json.dumps(body), refusal.status, retry | refusal.headers | dict(headers or {}), MEDIA_TYPE
+    )
+
+
+def _refusal_of(error: Exception) -> RefusalError:
+    match error:
+        case RefusalError():
+            return error
+        case InputError():
+            return RefusalError(422, "invalid-input", str(error))
+        case NoSuchJobError():
+            return RefusalError(404, "no-such-job", str(error))
+        case TooManyJobsError():
+            return RefusalError(429, "too-many-jobs", str(error))
+        case StoreFullError() | OutOfMemoryError():
+            return RefusalError(503, "store-full", str(StoreFullError()))
+        case LaterFormatError():
+            return RefusalError(503, "later-format", str(error))
+        case RedisError():
+            log.warning("Redis is unavailable", error=str(error))
+            return RefusalError(503, "store-unavailable", "The job store does not answer.")
+        case HazprobeError():
+            return RefusalError(422, FailureReason.NOT_COMPUTABLE, str(error))
+        case MemoryError():
+            return RefusalError(413, "too-large", "Reading this request needs more memory than the API has.")
+        case ClientDisconnect():
+            return RefusalError(400, "incomplete-request", "The connection closed during the request.")
+        case HTTPException(status_code=status):
+            return RefusalError(
+                status, HTTPStatus(status).name.lower().replace("_", "-"), error.detail, error.headers
+            )
+    log.error("request failed", exc_info=error)
+    return RefusalError(
+        500, "internal-error", "A fault in hazprobe stopped this request. The log has the cause."
+    )
+
+
+def install_problem_handlers(app: FastAPI) -> None:
+    """Replace FastAPI's own two answers. `Gate` catches every other error."""
+
+    async def handle(_: Request, error: Exception) -> Response:
+        return problem_response(error)
+
+    app.add_exception_handler(HTTPException, handle)
+    app.add_exception_handler(RequestValidationError, handle)
+
+
+def problem_answers(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI description of these problems."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": f"#/components/schemas/{ProblemDetails.__name__}"}}}
+    return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}

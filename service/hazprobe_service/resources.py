@@ -1,0 +1,122 @@
+"""The JSON resources of OGC API - Processes 1.0."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from fastapi import Request
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from hazprobe_jobs.store.records import JobRecord, Status
+
+OGC_RELATIONS = "http://www.opengis.net/def/rel/ogc/1.0/"
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Resource(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class Link(Resource):
+    href: str
+    rel: str
+    type: str
+    title: str
+
+
+class LandingPage(Resource):
+    title: str
+    description: str
+    links: list[Link]
+
+
+class Conformance(Resource):
+    conforms_to: list[str]
+
+
+class ProcessSummary(Resource):
+    id: str
+    title: str
+    description: str
+    version: str
+    job_control_options: list[str]
+    output_transmission: list[str]
+    links: list[Link]
+
+
+class ProcessDescription(ProcessSummary):
+    inputs: dict[str, dict[str, Any]]
+    outputs: dict[str, dict[str, Any]]
+    example: dict[str, Any]
+    """A request body for the execution route."""
+
+
+class ProcessList(Resource):
+    processes: list[ProcessSummary]
+    links: list[Link]
+
+
+class JobStatus(Resource):
+    type: Literal["process"]
+    job_id: str = Field(alias="jobID")
+    process_id: str = Field(alias="processID")
+    status: Status
+    message: str | None = None
+    """Why the job failed."""
+    progress: int = Field(ge=0, le=100)
+    created: datetime
+    started: datetime | None = None
+    finished: datetime | None = None
+    updated: datetime
+    links: list[Link]
+
+
+class JobList(Resource):
+    jobs: list[JobStatus]
+    links: list[Link]
+
+
+def link(request: Request, path: str, rel: str, title: str, media_type: str = "application/json") -> Link:
+    return Link(href=f"{request.base_url}{path}", rel=rel, type=media_type, title=title)
+
+
+def page_links(request: Request, **next_page: int | None) -> list[Link]:
+    """Links to this page of a list and, unless its parameter is None, to the next."""
+    links = [Link(href=str(request.url), rel="self", type="application/json", title="This page")]
+    if None not in next_page.values():
+        href = str(request.url.include_query_params(**next_page))
+        links.append(Link(href=href, rel="next", type="application/json", title="The next page"))
+    return links
+
+
+def moment(milliseconds: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=milliseconds)
+
+
+def job_status(request: Request, record: JobRecord) -> JobStatus:
+    path = f"jobs/{record.id}"
+    links = [link(request, path, "self", "This job")]
+    if record.status is Status.SUCCESSFUL:
+        links.append(link(request, f"{path}/results", OGC_RELATIONS + "results", "The result"))
+    elif record.status is Status.FAILED:
+        relation = OGC_RELATIONS + "exceptions"
+        links.append(link(request, f"{path}/results", relation, "The failure", "application/problem+json"))
+    return JobStatus(
+        type="process",
+        job_id=record.id,
+        process_id=record.process,
+        status=record.status,
+        message=record.failure.detail if record.failure else None,
+        progress=record.progress,
+        created=moment(record.created),
+        started=moment(record.started) if record.started else None,
+        finished=moment(record.finished) if record.finished else None,
+        updated=moment(record.updated),
+        links=links,
+    )

@@ -1,0 +1,112 @@
+"""What this service is, and the processes it offers."""
+
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request
+
+from hazprobe_jobs.processes.definition import AnyProcess
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.schemas.results import VERSION
+from hazprobe_service.ogc_schemas import ogc_schema
+from hazprobe_service.problems import RefusalError, problem_answers
+from hazprobe_service.resources import (
+    OGC_RELATIONS,
+    Conformance,
+    LandingPage,
+    ProcessDescription,
+    ProcessList,
+    ProcessSummary,
+    link,
+    page_links,
+)
+
+CONFORMANCE_CLASSES = ("core", "ogc-process-description", "json", "job-list", "dismiss")
+OPENAPI_TYPE = "application/vnd.oai.openapi+json;version=3.1"
+
+router = APIRouter(tags=["discovery"])
+
+
+@router.get("/")
+async def landing_page(request: Request) -> LandingPage:
+    return LandingPage(
+        title=request.app.title,
+        description=request.app.summary,
+        links=[
+            link(request, "", "self", "This page"),
+            link(request, "openapi.json", "service-desc", "The API's definition", OPENAPI_TYPE),
+            link(request, "docs", "service-doc", "The API's documentation", "text/html"),
+            link(request, "conformance", OGC_RELATIONS + "conformance", "The conformance classes"),
+            link(request, "processes", OGC_RELATIONS + "processes", "The processes"),
+            link(request, "jobs", OGC_RELATIONS + "job-list", "Your jobs"),
+        ],
+    )
+
+
+@router.get("/conformance")
+async def conformance() -> Conformance:
+    base = "http://www.opengis.net/spec/ogcapi-processes-1/1.0/conf/"
+    return Conformance(conforms_to=[base + name for name in CONFORMANCE_CLASSES])
+
+
+@router.get("/processes", responses=problem_answers(422))
+async def list_processes(
+    request: Request,
+    limit: Annotated[int, Query(ge=1, le=10_000)] = 10,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> ProcessList:
+    end = offset + limit
+    return ProcessList(
+        processes=[_summary(request, process) for process in list(PROCESSES.values())[offset:end]],
+        links=page_links(request, offset=end if end < len(PROCESSES) else None),
+    )
+
+
+@router.get("/processes/{processID}", responses=problem_answers(404, 422))
+def describe_process(
+    request: Request, process_id: Annotated[str, Path(alias="processID")]
+) -> ProcessDescription:
+    process = find_process(process_id)
+    inputs, outputs = _inputs_and_outputs(process.id)
+    summary = dict(_summary(request, process))
+    return ProcessDescription(**summary, inputs=inputs, outputs=outputs, example={"inputs": process.example})
+
+
+def find_process(process_id: str) -> AnyProcess:
+    if process_id not in PROCESSES:
+        raise RefusalError(404, "no-such-process", f"The processes are {', '.join(PROCESSES)}.")
+    return PROCESSES[process_id]
+
+
+def _summary(request: Request, process: AnyProcess) -> ProcessSummary:
+    path = f"processes/{process.id}"
+    return ProcessSummary(
+        id=process.id,
+        title=process.title,
+        description=process.description,
+        version=VERSION,
+        job_control_options=["sync-execute", "async-execute", "dismiss"],
+        output_transmission=["value"],
+        links=[
+            link(request, path, "self", "The description"),
+            link(request, f"{path}/execution", OGC_RELATIONS + "execute", "Run it"),
+        ],
+    )
+
+
+@cache
+def _inputs_and_outputs(process_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    process = PROCESSES[process_id]
+    request = ogc_schema(process.request_model, "validation")
+    inputs = {
+        name: {
+            "title": name.replace("_", " ").capitalize(),
+            "description": schema.get("description", ""),
+            "minOccurs": int(name in request.get("required", ())),
+            "maxOccurs": 1,
+            "schema": schema,
+        }
+        for name, schema in request["properties"].items()
+    }
+    result = ogc_schema(process.result_model, "serialization") | {"contentMediaType": "application/json"}
+    return inputs, {"result": {"title": "Result", "schema": result}}

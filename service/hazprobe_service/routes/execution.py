@@ -1,0 +1,117 @@
+"""Starting a job: two routes for each process."""
+
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+import structlog
+from fastapi import APIRouter, Header, Request, Response
+
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.store.records import JobRecord
+from hazprobe_service.access import Owner
+from hazprobe_service.backend import Backend, CurrentBackend
+from hazprobe_service.intake import Order, receive
+from hazprobe_service.openapi import execution_body, result_answer, upload_body
+from hazprobe_service.preferences import Prefer
+from hazprobe_service.problems import RefusalError, problem_answers, problem_response
+from hazprobe_service.resources import JobStatus, job_status
+from hazprobe_service.routes.discovery import find_process
+from hazprobe_service.routes.jobs import result_response
+
+WORKER_CHECK_SECONDS = 5
+
+IdempotencyKey = Annotated[
+    str,
+    Header(
+        alias="Idempotency-Key",
+        max_length=255,
+        description="Any text of your own. A repeat of the request with the same key gives the same job.",
+    ),
+]
+
+log = structlog.get_logger("hazprobe.api")
+
+
+def execution_router() -> APIRouter:
+    router = APIRouter(tags=["processes"])
+    for process in PROCESSES.values():
+        answers: dict[int | str, dict[str, Any]] = {
+            200: result_answer([process]),
+            201: {"description": "The job is on disk; `Location` is its address", "model": JobStatus},
+            **problem_answers(404, 413, 422, 429, 500, 503, 507),
+        }
+        for route, verb, summary, body in [
+            ("execution", "execute", process.title, execution_body(process)),
+            ("upload", "upload", f"{process.title}, from files", upload_body(process)),
+        ]:
+            router.post(
+                f"/processes/{process.id}/{route}",
+                name=f"{verb}_{process.id.replace('-', '_')}",
+                summary=summary,
+                description=process.description,
+                response_class=Response,
+                responses=answers,
+                openapi_extra=body,
+            )(_endpoint(process.id, is_form=route == "upload"))
+
+    @router.post("/processes/{process_id}/execution", include_in_schema=False)
+    @router.post("/processes/{process_id}/upload", include_in_schema=False)
+    async def refuse_other_processes(process_id: str) -> None:
+        find_process(process_id)
+
+    return router
+
+
+def _endpoint(process_id: str, *, is_form: bool) -> Callable[..., Awaitable[Response]]:
+    async def execute(
+        request: Request, backend: CurrentBackend, owner: Owner, prefer: Prefer, key: IdempotencyKey = ""
+    ) -> Response:
+        await backend.call(backend.store.admit, owner, key)
+        form_type = request.headers.get("content-type", "") if is_form else None
+        submission = await receive(request, Order(process_id, form_type, bool(key)), backend.pool)
+        if not prefer.respond_async:
+            await backend.require_worker()
+        record = await backend.call(backend.store.submit, owner, submission, key)
+        del submission  # it can be large, and the wait long
+        structlog.contextvars.bind_contextvars(job_id=record.id)
+        log.info("job accepted", process=process_id, owner=owner, parts=record.parts)
+
+        # From here on the job exists, so even a refusal says where it is.
+        address = f"{request.base_url}jobs/{record.id}"
+        monitor = {"Link": f'<{address}>; rel="monitor"'}
+        try:
+            if prefer.respond_async:
+                if prefer.wait:
+                    record = await backend.wait(request, owner, record.id, prefer.wait)
+            else:
+                record = await _see_through(request, backend, record, prefer.wait)
+                if record.finished:
+                    return await result_response(backend, record, monitor)
+        except Exception as error:
+            return problem_response(error, monitor)
+        headers = {"Location": address}
+        if prefer.respond_async:
+            headers["Preference-Applied"] = "respond-async"
+        status = job_status(request, record).model_dump_json(exclude_none=True)
+        return Response(status, 201, headers, "application/json")
+
+    return execute
+
+
+async def _see_through(
+    request: Request, backend: Backend, record: JobRecord, wait: float | None
+) -> JobRecord:
+    """Wait for the job's end, for as long as the client allows and a worker is up."""
+    deadline = time.monotonic() + (math.inf if wait is None else wait)
+    while True:
+        seconds = min(deadline - time.monotonic(), WORKER_CHECK_SECONDS)
+        record = await backend.wait(request, record.owner, record.id, seconds)
+        if record.finished or time.monotonic() >= deadline or await request.is_disconnected():
+            return record
+        if backend.is_stopping:
+            raise RefusalError(
+                503, "stopping", "The API is stopping. The job is kept; `Link` is its address."
+            )
+        await backend.require_worker()

@@ -1,0 +1,80 @@
+"""Following, reading and deleting jobs."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.store.records import JobRecord, Status
+from hazprobe_service.access import Owner
+from hazprobe_service.backend import Backend, CurrentBackend
+from hazprobe_service.job_query import JobQuery
+from hazprobe_service.openapi import result_answer
+from hazprobe_service.preferences import Prefer
+from hazprobe_service.problems import RefusalError, problem_answers
+from hazprobe_service.resources import JobList, JobStatus, job_status, page_links
+
+JobId = Annotated[str, Path(alias="jobID")]
+
+
+def jobs_router() -> APIRouter:
+    router = APIRouter(prefix="/jobs", tags=["jobs"], responses=problem_answers(404, 422, 503))
+    router.get("", response_model_exclude_none=True)(list_jobs)
+    router.get("/{jobID}", response_model_exclude_none=True)(get_job)
+    router.delete("/{jobID}", response_model_exclude_none=True)(dismiss_job)
+    answers = {200: result_answer(PROCESSES.values()), **problem_answers(500, 507)}
+    router.get("/{jobID}/results", response_class=Response, responses=answers)(get_result)
+    return router
+
+
+async def list_jobs(
+    request: Request, backend: CurrentBackend, owner: Owner, query: Annotated[JobQuery, Query()]
+) -> JobList:
+    """Your jobs, newest first."""
+    records = await backend.call(
+        backend.store.newest, owner, most=query.limit + 1, before=query.before, keep=query.matcher()
+    )
+    page = records[: query.limit]
+    return JobList(
+        jobs=[job_status(request, record) for record in page],
+        links=page_links(request, before=page[-1].number if len(records) > len(page) else None),
+    )
+
+
+async def get_job(
+    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+) -> JobStatus:
+    return job_status(request, await backend.wait(request, owner, job_id, prefer.wait or 0))
+
+
+async def dismiss_job(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> JobStatus:
+    """Stop the job, and remove its inputs and its result."""
+    return job_status(request, await backend.call(backend.store.dismiss, owner, job_id))
+
+
+async def get_result(
+    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+) -> Response:
+    """The result of a successful job, or the problem of a failed one."""
+    return await result_response(backend, await backend.wait(request, owner, job_id, prefer.wait or 0))
+
+
+async def read_result(backend: Backend, record: JobRecord) -> bytes:
+    """The result's JSON as it was stored, or the reason why there is none."""
+    if record.failure:
+        raise RefusalError.of_failure(record.failure)
+    if record.status is Status.DISMISSED:
+        raise RefusalError(404, "no-such-job", "The job was dismissed.")
+    if record.status is not Status.SUCCESSFUL:
+        raise RefusalError(404, "result-not-ready", f"The job is {record.status}, at {record.progress}%.")
+    return await backend.call(backend.store.result, record)
+
+
+async def result_response(
+    backend: Backend, record: JobRecord, headers: Mapping[str, str] | None = None
+) -> Response:
+    result = await read_result(backend, record)
+    if record.response == "document":
+        result = b'{"result":{"mediaType":"application/json","value":%b}}' % result
+    return Response(result, headers=headers, media_type="application/json")

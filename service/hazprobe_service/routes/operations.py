@@ -1,0 +1,48 @@
+"""Routes for whoever runs the service."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic import BaseModel
+
+from hazprobe_jobs.store.statistics import read_statistics
+from hazprobe_service.access import authenticate
+from hazprobe_service.backend import CurrentBackend
+from hazprobe_service.metrics import StoreMetrics
+from hazprobe_service.problems import problem_answers
+
+router = APIRouter(tags=["operations"])
+
+
+class Liveness(BaseModel):
+    status: Literal["ok"]
+
+
+class Health(Liveness):
+    workers: int
+
+
+@router.get("/live")
+async def live() -> Liveness:
+    """The API answers, whatever the state of Redis and the workers."""
+    return Liveness(status="ok")
+
+
+@router.get("/health", responses=problem_answers(503))
+async def health(backend: CurrentBackend) -> Health:
+    """Redis and at least one worker are up."""
+    return Health(status="ok", workers=len(await backend.require_worker()))
+
+
+@router.get(
+    "/metrics",
+    dependencies=[Depends(authenticate)],
+    response_class=PlainTextResponse,
+    responses=problem_answers(401, 503),
+)
+async def metrics(backend: CurrentBackend) -> PlainTextResponse:
+    """Prometheus metrics of the whole service."""
+    statistics = await backend.call(read_statistics, backend.store.database)
+    return PlainTextResponse(generate_latest(StoreMetrics(statistics)), media_type=CONTENT_TYPE_PLAIN_0_0_4)

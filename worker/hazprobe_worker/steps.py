@@ -1,0 +1,92 @@
+"""What a child of the worker does with a message: claim the step, compute it, store the outcome."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import redis
+import structlog
+from celery import shared_task
+
+from hazprobe.errors import HazprobeError
+from hazprobe_jobs.execution import encode
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.settings import load_settings
+from hazprobe_jobs.store.broker import TASK
+from hazprobe_jobs.store.errors import NoSuchJobError, StoreFullError
+from hazprobe_jobs.store.leases import Leases
+from hazprobe_jobs.store.records import Failure, FailureReason, JobRecord, Step
+
+RETRY_SECONDS = 0.25
+
+T = TypeVar("T")
+log = structlog.get_logger("hazprobe.worker")
+
+
+@shared_task(name=TASK, bind=True)
+def take_step(task: Any, job_id: str, number: int) -> None:
+    with structlog.contextvars.bound_contextvars(job_id=job_id, step=number, pid=os.getpid()):
+        _take(_leases(task.request.hostname), Step(job_id, number), os.getpid())
+
+
+@cache
+def _leases(worker: str) -> Leases:
+    settings = load_settings()
+    return Leases(settings.store_url, worker, settings.lease_seconds)
+
+
+def _take(leases: Leases, step: Step, pid: int) -> None:
+    began = time.monotonic()
+    try:
+        record = _patiently(leases.claim, step, pid)
+        if record is None:
+            return
+        log.info("step started", process=record.process, attempt=record.open[step.number].attempts)
+        stored = _patiently(leases.finish, step, pid, _compute(leases, record, step.number))
+        log.info("step finished" if stored else "step discarded", seconds=round(time.monotonic() - began, 3))
+    except Exception as error:
+        failure = _failure_of(error)
+        if isinstance(error, NoSuchJobError):
+            log.info("step discarded")
+        else:
+            is_bug = failure.reason is FailureReason.INTERNAL_ERROR
+            (log.exception if is_bug else log.warning)("job failed", reason=failure.reason.value)
+        _patiently(leases.fail, step, pid, failure)
+
+
+def _compute(leases: Leases, record: JobRecord, number: int) -> bytes:
+    process = PROCESSES[record.process]
+    job = process.job_model.model_validate_json(_patiently(leases.inputs, record.id))
+    if record.parts == 1:
+        return encode(process.merge(job, [process.compute(job, 0)]))
+    if number < record.parts:
+        return encode(process.compute(job, number))
+    texts = (_patiently(leases.part, record.id, part) for part in range(record.parts))
+    return encode(process.merge(job, [process.part_model.model_validate_json(text) for text in texts]))
+
+
+def _patiently(call: Callable[..., T], *arguments: object) -> T:
+    """Wait out an outage. A child never walks away from a step, so a live child means a live lease."""
+    while True:
+        try:
+            return call(*arguments)
+        except (redis.ConnectionError, redis.TimeoutError):
+            time.sleep(RETRY_SECONDS)
+
+
+def _failure_of(error: Exception) -> Failure:
+    match error:
+        case StoreFullError() | redis.OutOfMemoryError():
+            return Failure(reason=FailureReason.STORE_FULL, detail=str(StoreFullError()))
+        case MemoryError():
+            return Failure(
+                reason=FailureReason.OUT_OF_MEMORY, detail="The job needs more memory than a worker has."
+            )
+        case HazprobeError():
+            return Failure(reason=FailureReason.NOT_COMPUTABLE, detail=str(error))
+    return Failure(
+        reason=FailureReason.INTERNAL_ERROR,
+        detail="A fault in hazprobe stopped this job. The worker's log has the cause, under the job's id.",
+    )
