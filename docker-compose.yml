@@ -1,0 +1,81 @@
+# HAZPROBE_API_KEYS=owner:key docker compose up --build --scale worker=2
+name: hazprobe
+
+x-hazprobe: &hazprobe
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 15s
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  env_file:
+    - path: .env
+      required: false
+  depends_on:
+    redis:
+      condition: service_healthy
+
+services:
+  api:
+    <<: *hazprobe
+    command: [api]
+    environment:
+      HAZPROBE_API_KEYS: "${HAZPROBE_API_KEYS:?set it to owner:key, here or in .env}"
+      HAZPROBE_REDIS_URL: redis://redis
+      HAZPROBE_HOST: 0.0.0.0
+      HAZPROBE_PORT: 8000
+    ports:
+      - "${HAZPROBE_HOST:-127.0.0.1}:${HAZPROBE_PORT:-8000}:8000"
+    networks: [default, store]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/live')"]
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  worker:
+    <<: *hazprobe
+    command: [worker]
+    environment:
+      HAZPROBE_API_KEYS: ""
+      HAZPROBE_REDIS_URL: redis://redis
+      HAZPROBE_WORKERS: "${HAZPROBE_WORKERS:-}"
+    networks: [store]
+    healthcheck:
+      test: [CMD, hazprobe, worker, --check]
+      interval: 30s
+      timeout: 10s
+      start_period: 30s
+
+  redis:
+    image: redis:8
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --aof-use-rdb-preamble
+      - "no"
+      - --save
+      - ""
+      - --maxmemory
+      - "${HAZPROBE_REDIS_MAX_MEMORY:-2gb}"
+      - --maxmemory-policy
+      - noeviction
+    volumes:
+      - jobs:/data
+    networks: [store]
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      timeout: 3s
+      start_period: 2m
+
+networks:
+  store:
+    internal: true
+
+volumes:
+  jobs:
