@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
+from hazprobe.eruptions import priors as core
 from hazprobe_jobs.schemas.fields import Model, Number
 
 Pair = Annotated[list[Number], Field(min_length=2, max_length=2)]
@@ -58,22 +59,28 @@ def _kind(prior: Any) -> str | None:
     return f"<{names[0]}>" if len(names) == 1 else None
 
 
-def bounds_of(prior: float | UniformPrior | LogUniformPrior | BetaPrior) -> tuple[float, float]:
+def core_prior(prior: float | UniformPrior | LogUniformPrior | BetaPrior) -> core.Prior:
     match prior:
-        case UniformPrior(uniform=[low, high]) | LogUniformPrior(log_uniform=[low, high]):
-            return low, high
-        case float() | int():
-            return prior, prior
-    return 0.0, 1.0
+        case UniformPrior():
+            return core.Uniform(*prior.uniform)
+        case LogUniformPrior():
+            return core.LogUniform(*prior.log_uniform)
+        case BetaPrior():
+            return core.Beta(*prior.beta)
+        case _:
+            return core.Fixed(prior)
 
 
-def _between(least: float, most: float, *, zero: bool) -> AfterValidator:
-    """Hold a prior within `least` to `most`. With `zero`, 0 is allowed as a lower bound too."""
+def _between(most: float, *, may_be_zero: bool) -> AfterValidator:
+    """Hold a prior within 1e-15 to `most`. A uniform one may always start at 0."""
 
     def check(prior: Any) -> Any:
-        low, high = bounds_of(prior)
-        if not (least <= high <= most and (low >= least or (zero and low == 0))):
-            raise ValueError(f"an impossible prior: its values must lie between {least:g} and {most:g}")
+        low, high = core_prior(prior).low, core_prior(prior).high
+        if low < 0 or high > most or (high == 0 and not may_be_zero):
+            lowest = "from 0" if may_be_zero else "above 0, up"
+            raise ValueError(f"an impossible prior: its values must lie {lowest} to {most:g}")
+        if any(0 < bound < 1e-15 for bound in (low, high)):
+            raise ValueError("a prior's bound or value that is not 0 must be at least 1e-15")
         return prior
 
     return AfterValidator(check)
@@ -95,10 +102,10 @@ _ScalePrior = Annotated[
 ProbabilityPrior = Annotated[
     _Fixed | _Uniform | _LogUniform | _Beta,
     _discriminator('a number, {"uniform": [a, b]}, {"log_uniform": [a, b]} or {"beta": [a, b]}'),
-    _between(0, 1, zero=True),
+    _between(1, may_be_zero=True),
 ]
-RatePrior = Annotated[_ScalePrior, _between(1e-15, 1e6, zero=True)]
-VariationPrior = Annotated[_ScalePrior, _between(1e-15, 1e3, zero=True)]
+RatePrior = Annotated[_ScalePrior, _between(1e6, may_be_zero=False)]
+VariationPrior = Annotated[_ScalePrior, _between(1e3, may_be_zero=False)]
 
 
 class Priors(Model):

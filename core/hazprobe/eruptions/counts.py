@@ -1,0 +1,62 @@
+"""The data of the eruption model."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+
+from hazprobe.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Recorded eruptions, one row for each set of volcanoes with the same record."""
+
+    eruptions: Ints
+    """(rows, periods), at each of the row's volcanoes."""
+    years: Floats
+    """(rows, periods): for how long the row's volcanoes were observed."""
+    volcanoes: Ints
+    group: Ints
+    """Rows of one group share their recording probabilities. From 0 to `groups` - 1."""
+    outside_years: Floats
+    """Years of a record outside the periods, times its known recording probability."""
+    outside_eruptions: Ints
+    known_active: Bools
+    """True where a volcano was chosen for being active, so that it says nothing about θ."""
+    groups: int = 1
+
+    @classmethod
+    def of(cls, eruptions: Ints, years: Floats, volcanoes: Ints, group: Ints | None = None) -> Self:
+        """An ordinary table. `years` may be one row that holds for all."""
+        none = np.zeros(len(volcanoes), dtype=np.int64)
+        return cls(
+            eruptions=eruptions,
+            years=np.broadcast_to(years, eruptions.shape),
+            volcanoes=volcanoes,
+            group=none if group is None else group,
+            outside_years=none.astype(float),
+            outside_eruptions=none,
+            known_active=none.astype(bool),
+            groups=1 if group is None else int(group.max()) + 1,
+        )
+
+    @property
+    def totals(self) -> Ints:
+        """s: all recorded eruptions at one volcano of each row."""
+        totals: Ints = self.eruptions.sum(axis=1) + self.outside_eruptions
+        return totals
+
+    def select(self, rows: Bools | Ints) -> Self:
+        return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
+
+    def with_local_record(self, *, eruptions: int, recorded_years: float, known_active: bool) -> Self:
+        """These rows and, last, one volcano whose record lies outside the periods."""
+        periods = self.eruptions.shape[1]
+        row = ([0] * periods, [0.0] * periods, 1, 0, recorded_years, eruptions, known_active)
+        columns = zip(_COLUMNS, row, strict=True)
+        longer: dict[str, Any] = {name: np.concatenate([getattr(self, name), [new]]) for name, new in columns}
+        return replace(self, **longer)
+
+
+_COLUMNS = [field.name for field in fields(Counts) if field.name != "groups"]

@@ -1,0 +1,54 @@
+"""The chance of any eruption among many volcanoes.
+
+Their rates share the population's parameters, so the chance that all stay quiet is a product
+only at given parameters. The paper's section 5 multiplies first and plugs in means.
+"""
+
+import numpy as np
+
+from hazprobe.arrays import Bools, Floats
+from hazprobe.eruptions.exposure import Group, RowExposures
+from hazprobe.eruptions.integration.tiles import SHARE, Tile
+from hazprobe.eruptions.likelihood import zero_probability
+from hazprobe.eruptions.posterior import Posterior
+
+_NEARLY_ONE = 1 - 1e-16
+
+
+def _log_calm(tile: Tile, index: int, group: Group, horizon: float) -> Floats:
+    """The log probability of no true eruption in the group, at each node."""
+    uncertain, order = tile.uncertain(index), tile.integrand.order
+    log_share = tile.log_values[SHARE][:, None, None]
+
+    def log_survival(exposure: Floats) -> Floats:
+        return -np.log1p(horizon * tile.scale / (1 + exposure * tile.scale))
+
+    total = np.zeros((1, len(uncertain), len(tile.scale)))
+    for exposure, volcanoes, eruptions in zip(*group.active.terms(uncertain, order), strict=True):
+        total += (volcanoes * tile.shape + eruptions) * log_survival(exposure)
+    for exposure, volcanoes, _ in zip(*group.quiet.terms(uncertain, order), strict=True):
+        active = np.exp(log_share) * zero_probability(tile.shape, tile.scale, exposure)
+        active /= active - np.expm1(log_share)
+        active *= np.maximum(np.expm1(tile.shape * log_survival(exposure)), -_NEARLY_ONE)
+        total = total + volcanoes * np.log1p(active, out=active)
+    return total
+
+
+def any_eruption_probability(
+    posterior: Posterior, rows: RowExposures, chosen: Bools, horizon: float
+) -> tuple[float, float]:
+    """Of a true eruption within `horizon` years: at any chosen row, and at any with no recorded eruption."""
+    quiet = rows.counts.totals == 0
+    quiet_groups, other_groups = rows.groups(chosen & quiet), rows.groups(chosen & ~quiet)
+    probabilities = np.zeros(2)
+    for mass, share in zip(posterior.masses, posterior.shares, strict=True):
+        chances = np.zeros((2, *mass.weights.shape))
+        for index in np.unique(rows.counts.group[chosen]).tolist():
+            conditional = mass.tile.conditional(index)
+            at_quiet = -np.expm1(_log_calm(mass.tile, index, quiet_groups[index], horizon))
+            at_others = -np.expm1(_log_calm(mass.tile, index, other_groups[index], horizon))
+            for total, chance in zip(chances, (at_quiet + (1 - at_quiet) * at_others, at_quiet), strict=True):
+                total += (1 - total) * np.einsum("tup,tup->tp", *np.broadcast_arrays(conditional, chance))
+        probabilities += share * (chances * mass.weights).sum(axis=(1, 2))
+    anywhere, at_quiet_rows = np.clip(probabilities, 0, 1).tolist()
+    return anywhere, at_quiet_rows

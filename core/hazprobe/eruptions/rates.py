@@ -1,0 +1,172 @@
+"""One volcano's rate, given the posterior of the population.
+
+At given parameters an active volcano with s eruptions in the exposure e has the rate
+Gamma(α + s, β + e), and a quiet one is active with probability θp₀/(1 - θ + θp₀). A new
+volcano has s = e = 0 [RSC15, eq. 10]. Rates are per year.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hazprobe.arrays import Floats, Ints
+from hazprobe.eruptions.exposure import RowExposures
+from hazprobe.eruptions.gamma_mixture import GammaMixture
+from hazprobe.eruptions.integration.adaptive import tiles_over
+from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass
+from hazprobe.eruptions.likelihood import zero_probability
+from hazprobe.eruptions.posterior import Posterior
+
+_GAP_PER_WIDTH = 1.3
+"""Bumps whose centres are this many of their sds apart add up to a smooth curve, to 1e-5."""
+_REFINEMENTS = np.array([1, 1.4, 2, 3, 4, 6, 8, 12, 16, 24])
+
+
+class Record(NamedTuple):
+    """All that sets a volcano apart within its group."""
+
+    fixed: float
+    reach: float
+    eruptions: float
+    certainly_active: bool
+
+
+NEW_VOLCANO = Record(fixed=0, reach=0, eruptions=0, certainly_active=True)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """`mean`, `sd`, `quantiles` and `eruption_probability` include the lump at zero; `if_active` does not."""
+
+    active_probability: float
+    mean: float
+    sd: float
+    quantiles: Floats
+    eruption_probability: float
+    if_active: GammaMixture
+
+
+def _gaps(mass: TileMass, axis: int) -> Floats:
+    """The distance between nodes, in the logarithm of the parameter."""
+    logs = mass.tile.log_values[axis]
+    return np.gradient(logs) if len(logs) > 1 else np.zeros(1)
+
+
+def _rate_refinement(posterior: Posterior) -> float:
+    """The least factor on the nodes of μ at which widening the Gammas to bridge their gaps is harmless."""
+    widening = np.zeros(len(_REFINEMENTS))
+    for mass, share in zip(posterior.masses, posterior.shares, strict=True):
+        variances = np.exp(2 * mass.tile.log_values[CV])[:, None]
+        needed = (_gaps(mass, RATE) / _GAP_PER_WIDTH / _REFINEMENTS[:, None, None]) ** 2
+        widening += (
+            share * np.maximum(needed - variances, 0).reshape(len(needed), -1) @ mass.weights.sum(axis=0)
+        )
+    variance = (posterior.mean_rate.sd / posterior.mean_rate.mean) ** 2 + posterior.rate_cv.mean**2
+    return float(_REFINEMENTS[min((widening > min(2e-4, 5e-4 * variance)).sum(), len(_REFINEMENTS) - 1)])
+
+
+def resolved_for_rates(posterior: Posterior, rows: RowExposures) -> Posterior:
+    """The same posterior, on more nodes where a volcano's Gamma is narrower than the gaps between them."""
+    least_cv = float(posterior.rate_cv.quantile(np.array(0.01)))
+    shapes = rows.counts.totals + least_cv**-2
+    factors = np.ones(SHARED_AXES + len(rows.windows))
+    factors[RATE] = _rate_refinement(posterior)
+    masses = []
+    for mass in posterior.masses:
+        for group in range(len(rows.windows)):
+            axis, own = SHARED_AXES + group, rows.counts.group == group
+            exposure = rows.reach[own] * (mass.margins[axis] @ mass.tile.uncertain(group))
+            leverage = exposure / (exposure + rows.fixed[own] + least_cv**-2 / posterior.mean_rate.mean)
+            sharpness = (leverage * np.sqrt(shapes[own])).max(initial=0)
+            factors[axis] = np.clip(
+                sharpness * (mass.margins[axis] @ _gaps(mass, axis)) / _GAP_PER_WIDTH, 1, 16
+            )
+        if factors.max() == 1:
+            masses.append(mass)
+        else:
+            counts = np.ceil(mass.tile.counts * factors).astype(np.int64)
+            masses += [tile.integrate() for tile in tiles_over(mass.tile.integrand, mass.tile.box, counts)]
+    return replace(posterior, masses=masses)
+
+
+class GroupRates:
+    """The nodes of (κ, μ, U) that matter for one group, or of (κ, μ) alone for a new volcano."""
+
+    def __init__(
+        self, posterior: Posterior, group: int | None, probabilities: Floats, horizon: float
+    ) -> None:
+        self.probabilities, self.horizon = probabilities, horizon
+        least_tail = np.minimum(probabilities, 1 - probabilities).min()
+        self.step = min(0.2, 0.7 / -np.log(least_tail))
+        rate, cv = posterior.mean_rate, posterior.rate_cv
+        typical_square = (rate.mean**2 + rate.sd**2) * (1 + cv.mean**2)
+        columns, lines = [], []
+        self.by_share: list[tuple[Floats, Floats]] = []
+        for index, (mass, share) in enumerate(zip(posterior.masses, posterior.shares, strict=True)):
+            tile, joint = mass.tile, share * mass.weights[:, None]
+            uncertain, uncertain_gaps = np.zeros(1), np.zeros(1)
+            if group is not None:
+                joint = joint * tile.conditional(group)
+                uncertain, uncertain_gaps = tile.uncertain(group)[:, 0], _gaps(mass, SHARED_AXES + group)
+            weights = joint.sum(axis=0)
+            stake = weights * (1 + tile.shape * (1 + tile.shape) * tile.scale**2 / typical_square)
+            pair, node = np.nonzero(1e-4 * least_tail / (weights.size * len(posterior.masses)) < stake.T)
+            line, rate_node = np.divmod(pair, tile.counts[RATE])
+            gaps = _gaps(mass, RATE)[rate_node], uncertain_gaps[node]
+            columns.append([weights[node, pair], tile.shape[pair], tile.scale[pair], uncertain[node], *gaps])
+            lines.append(line + (index << 20))
+            self.by_share.append((tile.log_values[SHARE][:, None], joint[:, node, pair]))
+        self.weights, self.shape, self.scale, self.uncertain, self.rate_gap, self.uncertain_gap = np.hstack(
+            columns
+        )
+        _, self.line_starts, self.lines = np.unique(
+            np.concatenate(lines), return_index=True, return_inverse=True
+        )
+
+    def _active_weights(self, exposure: Floats) -> Floats:
+        zero = zero_probability(self.shape, self.scale, exposure)
+        ends = np.cumsum([joint.shape[1] for _, joint in self.by_share])
+        weights = []
+        for (log_share, joint), tile_zero in zip(self.by_share, np.split(zero, ends[:-1]), strict=True):
+            active = np.exp(log_share) * tile_zero
+            weights.append(np.einsum("tn,tn->n", joint, active / (active - np.expm1(log_share))))
+        return np.concatenate(weights)
+
+    def rate(self, record: Record) -> Rate:
+        uncertain_exposure = record.reach * self.uncertain
+        exposure = record.fixed + uncertain_exposure
+        weights = self.weights if record.certainly_active else self._active_weights(exposure)
+        active = min(float(weights.sum() / self.weights.sum()), 1.0)
+        weights = weights / weights.sum() if active > 1e-290 else self.weights
+        shrinkage = 1 / (1 + exposure * self.scale)
+        shape, scale = self.shape + record.eruptions, self.scale * shrinkage
+        means = shape * scale
+        mean = weights @ means
+        variance = weights @ ((means - mean) ** 2 + means * scale)
+        # Gammas narrower than the gaps between nodes would add up to a staircase, so they are widened.
+        square_gaps = (self.rate_gap * shrinkage) ** 2 + (
+            self.uncertain_gap * uncertain_exposure * scale
+        ) ** 2
+        line_weights = np.add.reduceat(weights, self.line_starts) + 1e-300
+        least_variance = (
+            np.add.reduceat(weights * square_gaps, self.line_starts) / line_weights / _GAP_PER_WIDTH**2
+        )
+        own_shapes = shape[self.line_starts]
+        shapes = np.minimum(own_shapes, np.maximum(1 / (least_variance + 1e-300), 1))
+        lines: Ints = self.lines.astype(np.int64)
+        mixture = GammaMixture.compressed(weights, np.log(means), lines, shapes, self.step)
+        quantiles = np.zeros(len(self.probabilities))
+        above_lump = self.probabilities > 1 - active
+        if above_lump.any():
+            quantiles[above_lump] = mixture.quantile((self.probabilities[above_lump] - (1 - active)) / active)
+        return Rate(
+            active_probability=active,
+            mean=active * mean,
+            sd=float(np.sqrt(active * (variance + (1 - active) * mean**2))),
+            quantiles=quantiles,
+            eruption_probability=min(
+                active * -(weights @ np.expm1(-shape * np.log1p(self.horizon * scale))), active
+            ),
+            if_active=mixture,
+        )

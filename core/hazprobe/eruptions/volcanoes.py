@@ -1,0 +1,76 @@
+"""The rates of all that a user asks about: the table's rows, a new volcano and local records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hazprobe.arrays import Bools, Floats, Ints
+from hazprobe.eruptions.counts import Counts
+from hazprobe.eruptions.exposure import RowExposures, row_exposures
+from hazprobe.eruptions.fit import Method, fit
+from hazprobe.eruptions.integration.adaptive import COARSE
+from hazprobe.eruptions.posterior import Posterior
+from hazprobe.eruptions.priors import Fixed, Priors
+from hazprobe.eruptions.rates import NEW_VOLCANO, GroupRates, Rate, Record, resolved_for_rates
+
+_CURVE_POINTS = 36
+
+
+def distinct_records(rows: RowExposures, chosen: Bools) -> tuple[Ints, Ints]:
+    """One row for each distinct record among the chosen, and each chosen row's place in that list."""
+    keys = np.column_stack(
+        [rows.counts.group, rows.fixed, rows.reach, rows.counts.totals, rows.certainly_active]
+    )
+    _, first, places = np.unique(keys[chosen], axis=0, return_index=True, return_inverse=True)
+    return np.flatnonzero(chosen)[first], places.astype(np.int64)
+
+
+@dataclass(frozen=True)
+class RateModel:
+    """A posterior that is ready to be asked about single volcanoes."""
+
+    posterior: Posterior
+    rows: RowExposures
+
+    def of_rows(self, indices: Ints, quantiles: Sequence[float], horizon: float) -> list[Rate]:
+        rows, totals = self.rows, self.rows.counts.totals
+        rates = {}
+        for group in np.unique(rows.counts.group[indices]).tolist():
+            nodes = GroupRates(self.posterior, group, np.array(quantiles), horizon)
+            for row in indices[rows.counts.group[indices] == group]:
+                record = Record(rows.fixed[row], rows.reach[row], totals[row], rows.certainly_active[row])
+                rates[row] = nodes.rate(record)
+        return [rates[row] for row in indices]
+
+    def of_new_volcano(self, quantiles: Sequence[float]) -> tuple[Rate, Floats, Floats]:
+        """Its rate, and that rate's distribution function at values that span it."""
+        rate = GroupRates(self.posterior, None, np.array([*quantiles, 0.01, 0.999]), 1).rate(NEW_VOLCANO)
+        high = max(rate.quantiles[-1], 1e-290)
+        values = np.geomspace(max(rate.quantiles[-2], high * 1e-12), high, _CURVE_POINTS)
+        below = np.maximum.accumulate(rate.if_active.cdf(values))
+        return replace(rate, quantiles=rate.quantiles[:-2]), values, below
+
+
+def rate_model(posterior: Posterior, counts: Counts, method: Method) -> RateModel:
+    rows = row_exposures(counts, posterior.priors)
+    return RateModel(posterior if method == "paper" else resolved_for_rates(posterior, rows), rows)
+
+
+def prior_rate_model(priors: Priors) -> RateModel:
+    """The prior, as the posterior of one volcano that nobody watched."""
+    unwatched = Counts.of(np.zeros((1, 1), np.int64), np.zeros(1), np.ones(1, np.int64))
+    priors = replace(priors, active_share=Fixed(1), recording=(Fixed(1),))
+    return rate_model(fit(unwatched, priors, tolerance=COARSE), unwatched, "adaptive")
+
+
+def local_rate(
+    with_record: Counts, priors: Priors, method: Method, quantiles: Sequence[float], horizon: float
+) -> Rate:
+    """The rate of the last row, a local record.
+
+    Taking the population's posterior as that volcano's prior is the same as fitting both at once.
+    A fresh fit stays accurate where the record pulls the posterior off its old nodes.
+    """
+    model = rate_model(fit(with_record, priors, method=method), with_record, method)
+    return model.of_rows(np.array([len(with_record.volcanoes) - 1]), quantiles, horizon)[0]

@@ -1,0 +1,121 @@
+"""From the parts of a posterior job to its result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hazprobe_jobs.processes.eruption_fit import data_totals
+from hazprobe_jobs.processes.posterior.parts import Layout, PosteriorJob, PosteriorPart
+from hazprobe_jobs.processes.posterior.population import Population
+from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest, terms_of
+from hazprobe_jobs.schemas.posterior_result import (
+    DataTotals,
+    Forecast,
+    PosteriorResult,
+    QuietForecast,
+    Volcano,
+    VolcanoRate,
+)
+from hazprobe_jobs.schemas.results import Notice, WarningCode, settings_of
+
+_COPIED_FROM_ROW = ("id", "name", "country", "group", "lon", "lat", "volcanoes", "eruptions", "event_years")
+
+
+def _volcanoes(layout: Layout, rates: Sequence[VolcanoRate]) -> list[Volcano]:
+    indices = np.flatnonzero(layout.reported)
+    # Rounded, so that equal records in different groups do not differ in their last bits.
+    chances = np.array([float(f"{rate.eruption_probability:.12g}") for rate in rates])
+    # Where eruptions are all but certain the chances tie, and the rates decide.
+    means = np.array([float(f"{rate.rate.mean:.10g}") for rate in rates])
+    order = np.unique(-chances - 1j * means, return_inverse=True)[1][layout.places]
+    tied = np.bincount(order, layout.counts.volcanoes[indices])
+    ranks = (1 + np.cumsum(tied) - tied)[order]
+    return [
+        Volcano(
+            row=index,
+            rank=int(rank),
+            **{name: getattr(layout.request.counts[index], name) for name in _COPIED_FROM_ROW},
+            **dict(rates[place]),
+        )
+        for index, place, rank in zip(indices.tolist(), layout.places, ranks, strict=True)
+    ]
+
+
+def _forecast(horizon: float, volcanoes: Sequence[Volcano], population: Population) -> Forecast:
+    quiet = [row for row in volcanoes if not any(row.eruptions)]
+    active = sum(row.volcanoes * row.active_probability for row in quiet)
+    return Forecast(
+        horizon_years=horizon,
+        volcanoes=sum(row.volcanoes for row in volcanoes),
+        expected_eruptions=horizon * sum(row.volcanoes * row.rate.mean for row in volcanoes),
+        any_probability=population.any_probability,
+        quiet=QuietForecast(
+            volcanoes=sum(row.volcanoes for row in quiet),
+            expected_active=active,
+            rate_if_active=sum(row.volcanoes * row.rate.mean for row in quiet) / active if active else None,
+            any_probability=population.quiet_any_probability,
+        ),
+    )
+
+
+def _unmatched(request: PosteriorRequest) -> list[Notice]:
+    if request.report_on is None:
+        return []
+    present = set().union(*map(terms_of, request.counts))
+    absent = [f'"{text}"' for term, text in request.report_on.terms().items() if term not in present]
+    message = f"In report_on, no volcano matches {', '.join(absent)}."
+    return [Notice(code=WarningCode.IGNORED_INPUT, message=message)] if absent else []
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def _percent(probability: float) -> str:
+    return "over 99%" if probability > 0.99 else f"{_figure(100 * probability)}%"
+
+
+def _counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+def _summary(data: DataTotals, population: Population, forecast: Forecast) -> list[str]:
+    share, rate, quiet = population.parameters.active_share, population.parameters.mean_rate, forecast.quiet
+    sentences = [
+        f"The record has {_counted(sum(data.eruptions), 'eruption', 'eruptions')} "
+        f"at {_counted(data.volcanoes, 'volcano', 'volcanoes')}.",
+        f"The share of active volcanoes is {share.mean:.2g} (sd {share.sd:.2g}), "
+        f"and their mean rate is {rate.mean:.2g} a year (sd {rate.sd:.2g}).",
+        f"Within {forecast.horizon_years:g} years, expect {_figure(forecast.expected_eruptions)} eruptions "
+        f"at the {_counted(forecast.volcanoes, 'volcano', 'volcanoes')} reported on; "
+        f"the chance of at least one is {_percent(forecast.any_probability)}.",
+    ]
+    if quiet.volcanoes:
+        sentences.append(
+            f"Among the {quiet.volcanoes:,} with no recorded eruption, "
+            f"that chance is {_percent(quiet.any_probability)}."
+        )
+    return sentences
+
+
+def merge(job: PosteriorJob, parts: Sequence[PosteriorPart]) -> PosteriorResult:
+    request, layout = job.request, Layout(job.request)
+    (population,) = (part.population for part in parts if part.population)
+    data = data_totals(layout.counts)
+    volcanoes = _volcanoes(layout, [rate for part in parts for rate in part.rates])
+    forecast = _forecast(request.horizon_years, volcanoes, population)
+    return PosteriorResult(
+        summary=" ".join(_summary(data, population, forecast) + ([job.intake.summary] if job.intake else [])),
+        warnings=job.warnings + population.warnings + _unmatched(request),
+        settings=settings_of(request, bulk=["counts"], files=job.files),
+        data=data,
+        parameters=population.parameters,
+        groups=population.groups,
+        new_volcano=population.new_volcano,
+        volcanoes=volcanoes,
+        local=[record for part in parts for record in part.local],
+        forecast=forecast,
+        log_evidence=population.log_evidence,
+        numerical_error=population.numerical_error,
+        intake=job.intake,
+    )
