@@ -34,8 +34,8 @@ def account_for(
     left_out.sort(key=lambda volcano: (-volcano.eruptions, volcano.name or "", volcano.id or ""))
     summary = (
         f"Of the catalogue's {_so_many(tally.rows, 'row')}, the fit counts "
-        f"{_so_many(eruptions, 'eruption')} of {options.scale_name} {options.threshold:g} or more, in a population of "
-        f"{_so_many(volcanoes, 'volcano', 'volcanoes')}"
+        f"{_so_many(eruptions, 'eruption')} of {options.scale_name} {options.threshold:g} or more, "
+        f"in a population of {_so_many(volcanoes, 'volcano', 'volcanoes')}"
     )
     if tally.population.selected:
         summary += " chosen for having erupted, which raises the rates of quiet volcanoes"

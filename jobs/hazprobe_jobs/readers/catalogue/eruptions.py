@@ -55,6 +55,7 @@ def read_eruptions(upload: Upload, options: CatalogueOptions) -> Catalogue:
     table = find_table(
         upload, score, f"a volcano, a year and a {options.scale_name} (catalogue.columns maps other headers)"
     )
+    table.check_total_of_rows()
     years = years_in(*(headers.find(table, role) for role in ("year", "date", "year_bp")))
     sizes = _sizes(headers.find(table, options.scale) or table.require(options.scale), options)
     flaws = _flaws(headers.find(table, "category"), len(table), options.include_uncertain)
@@ -67,7 +68,7 @@ def read_eruptions(upload: Upload, options: CatalogueOptions) -> Catalogue:
 
 
 def _sizes(column: Column, options: CatalogueOptions) -> Sequence[float | None]:
-    plain = column.edited(lambda text: re.sub(r"(?i)^unknown$|^vei ?|[ ?+*^]+$", "", text))
+    plain = column.edited(lambda text: re.sub(r"(?i)^unknown$|^vei ?", "", text.rstrip(" ?+*^")))
     if options.scale == "vei":
         return plain.optional_integers(least=0, most=8)
     return plain.optional_numbers(least=-10, most=10)

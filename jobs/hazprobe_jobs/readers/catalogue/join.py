@@ -32,6 +32,8 @@ def volcanoes_of_rows(table: Table, listing: Listing, options: CatalogueOptions)
             return None
         # A namesake with another number is another volcano.
         found = [volcano for volcano in by_name.get(name_key(label), ()) if not (number and volcano.id)]
+        if not found and not number and label in by_id:
+            return by_id[label]
         if len(found) > 1:
             raise InputError.at(
                 columns.get("name", columns.get("id", table.columns[0])).location(index),

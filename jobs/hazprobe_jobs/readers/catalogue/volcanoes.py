@@ -16,6 +16,7 @@ from hazprobe_jobs.uploads import Upload
 
 UNKNOWN_SOURCE = "600000"
 """GVP's number for eruptions known only from their ash or sulphate. It is no volcano."""
+LONGEST_NAME_WORDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ def read_volcano_list(upload: Upload, options: CatalogueOptions) -> Listing:
         return 1 if {"year", options.scale} <= roles else 1 + len(roles)
 
     table = find_table(upload, score, "a volcano's number or name (catalogue.columns maps other headers)")
+    table.check_total_of_rows()
     columns = identity_columns(table, headers)
     if "id" not in columns and (plain := table.find("id", "number")):
         columns["id"] = plain
@@ -66,6 +68,10 @@ def read_volcano_list(upload: Upload, options: CatalogueOptions) -> Listing:
     for volcano in volcanoes:
         if volcano.id is None and volcano.name is None:
             raise InputError.at(table.location(volcano.index), "has neither a volcano's number nor its name")
+        if _is_remark(volcano):
+            raise InputError.at(
+                table.location(volcano.index), "is a remark, not a volcano. Remove it, or start it with #"
+            )
         if volcano.id is not None and first.setdefault(volcano.id, volcano) is not volcano:
             raise columns["id"].error(
                 volcano.index,
@@ -73,6 +79,15 @@ def read_volcano_list(upload: Upload, options: CatalogueOptions) -> Listing:
                 "A volcano list has one row a volcano: is this a list of eruptions?",
             )
     return Listing(table, columns, volcanoes)
+
+
+def _is_remark(volcano: Volcano) -> bool:
+    """A credit under the list would count as one more quiet volcano."""
+    given = [
+        text for text in (volcano.id, volcano.name, volcano.type, volcano.country, volcano.group) if text
+    ]
+    most_words = 2 if volcano.id else LONGEST_NAME_WORDS
+    return len(given) == 1 and volcano.lon is None and len(given[0].split()) > most_words
 
 
 def identity_columns(table: Table, headers: Headers) -> dict[str, Column]:

@@ -13,7 +13,7 @@ Meaning = Literal["eruptions", "years_observed", "later_eruptions"]
 
 _ERA = r"(?: ?(bce?|ce|ad)(?![a-z]))?"
 _SPAN = re.compile(
-    rf"(?<![\da-z])(?:x|(-))?(\d{{1,10}}){_ERA}(?: ?(?:--?|to|\.\.?|_) ?| )(-?\d{{1,10}}){_ERA}(?!\d)"
+    rf"(?<![\da-z])(?:x|(-))?(\d{{1,10}}){_ERA}(?: ?(?:-|to|\.\.?|_) ?| )(-?\d{{1,10}}){_ERA}(?!\d)"
 )
 _MEANINGS: dict[str, Meaning] = {
     **dict.fromkeys(("", "eruptions", "recordederuptions", "count", "counts", "n", "period"), "eruptions"),
@@ -50,4 +50,5 @@ def _years(match: re.Match[str]) -> Years:
     minus, start, start_era, end, end_era = match.groups(default="")
     end_sign = -1 if end_era.startswith("b") else 1
     start_sign = -1 if minus or (start_era or end_era).startswith("b") else 1
-    return start_sign * int(start), end_sign * int(end)
+    first, last = start_sign * int(start), end_sign * int(end)
+    return first, last if last >= first else abs(last)  # The second dash of 1600--1799 is no minus sign.

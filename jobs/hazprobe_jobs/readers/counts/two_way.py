@@ -12,7 +12,7 @@ from hazprobe_jobs.readers.tables import Column, Table
 from hazprobe_jobs.readers.tables.totals import check_across
 from hazprobe_jobs.schemas.counts import Span
 
-_COUNT = re.compile(r"(?:[ij] ?= ?)?(\d{1,3})(?:[.,]0+)?")
+_COUNT = re.compile(r"(?:[ij] ?= ?)?(\d{1,3})(?:[.,]0+)?(?:e\+?0+)?")
 _LETTER = re.compile(r"(?<![\w'])[ij](?![\w.])")
 _AXIS = re.compile(r"\b(rows?|columns?|i|j)\b")
 
@@ -43,8 +43,9 @@ def read_two_way(table: Table, periods: Sequence[Span], later: Span | None) -> F
     cells = {column: count for column in table.columns if (count := _count_in(column.header)) is not None}
     side = corner[-1].edited(lambda text: text if (count := _count_in(text)) is None else str(count))
     row_counts = side.integers(least=0, most=MOST)
+    first: dict[int, int] = {}
     for index, count in enumerate(row_counts):
-        if row_counts.index(count) != index:
+        if first.setdefault(count, index) != index:
             raise side.error(index, f"is a second row for {count} eruptions")
     frequencies = {column: column.integers(least=0, most=MOST) for column in cells}
     _check_sums(

@@ -9,7 +9,7 @@ Cell = str | float
 DASHES = "-‐‑‒–—―−"
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", *DASHES})
 
-_INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _JOINERS = re.compile(rf"[{DASHES}\s_]|(?<=[a-z])\.")
 
 

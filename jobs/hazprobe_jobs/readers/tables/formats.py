@@ -45,7 +45,15 @@ def sheets_of(upload: Upload) -> list[Sheet]:
 
 
 def _decoded(file: Upload) -> str:
-    match = charset_normalizer.from_bytes(file.content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # With no sample to judge by, the first encoding that fits every byte wins. Given samples, the
+    # library takes some good UTF-8, such as a column of numbers with true minus signs, for Windows-1252.
+    match = charset_normalizer.from_bytes(
+        file.content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError.at(
             file.name,

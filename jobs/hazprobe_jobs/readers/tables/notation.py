@@ -84,6 +84,8 @@ class Notation:
             return fraction if written in marks else thousands
         if not marks and written == self._custom and not (whole and written == ","):
             return fraction
+        if not marks and whole and self._custom not in (None, written) and not fraction.is_integer():
+            return thousands
         raise ValueError(
             f"{quoted(text)} is ambiguous: it could be {fraction:g} or {thousands:.0f}. "
             f"Write {thousands:.0f} with no separator, or {plain}0 for the fraction"

@@ -12,7 +12,7 @@ from hazprobe_jobs.readers.tables.table import Table
 from hazprobe_jobs.uploads import Upload
 
 HEADER_WITHIN_ROWS = 60
-WIDEST_HEADER = 100_000
+WIDEST_HEADER = 16_384
 
 
 class NoTableError(InputError):

@@ -10,9 +10,9 @@ from hazprobe_jobs.readers.tables.cells import Cell, cell_text, header_key, quot
 from hazprobe_jobs.readers.tables.column import Column, Rows
 from hazprobe_jobs.readers.tables.notation import Notation
 from hazprobe_jobs.readers.tables.sheets import CELLS_PER_ROW, NumberedRow, Sheet, most_cells, too_many_cells
-from hazprobe_jobs.readers.tables.totals import check_across, check_down, is_total, total_rows
+from hazprobe_jobs.readers.tables.totals import check_across, check_count, check_down, is_total, total_rows
 
-_NOTE = re.compile(r"#( |$)|```|\*|(sources?|notes?|credits?) ?:", re.IGNORECASE)
+_NOTE = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)|```|\*|(sources?|notes?|credits?) ?:", re.IGNORECASE)
 
 
 class Table:
@@ -97,6 +97,13 @@ class Table:
             for column in chain(down, self._total_columns if across else ()):
                 check_down(column, self._rows, self._totals, weights)
 
+    def check_total_of_rows(self) -> None:
+        """For a list, where nothing adds up: a Total row's only number must count its rows, or be a sum."""
+        if len(self._totals.numbers) == 1:
+            printed = [column for column in self.columns if column.over(self._totals).holds_numbers()]
+            if len(printed) == 1:
+                check_count(printed[0], self._totals, len(self))
+
     @cached_property
     def _by_key(self) -> dict[str, list[Column]]:
         by_key: dict[str, list[Column]] = {}
@@ -111,19 +118,32 @@ class Table:
         width = len(header)
         named = max((position + 1 for position, cell in enumerate(header) if cell_text(cell)), default=0)
         room = most_cells()
+        overlong: tuple[int, int] | None = None
+        may_end_blank = False
         for number, cells in rows:
             first = next(filter(None, map(cell_text, cells)), None)
             if first is None or cells == header or _is_note(first, cells):
                 continue
             if (room := room - width - CELLS_PER_ROW) < 0:
                 raise too_many_cells(self.name)
-            if delimiter and len(cells) > width and any(map(cell_text, cells[named:])):
-                raise InputError.at(
-                    f"{self.name}, row {number}",
-                    f"has {len(cells)} cells, but the header has {width}. A decimal comma or a "
-                    "delimiter inside a cell needs quotation marks around that cell",
-                )
+            if delimiter and len(cells) > width:
+                if any(map(cell_text, cells[named:])):
+                    raise self._overlong(number, len(cells), width)
+                if cell_text(cells[named - 1]):
+                    overlong = overlong or (number, len(cells))
+            elif delimiter and len(cells) == width:
+                may_end_blank = may_end_blank or not cell_text(cells[named - 1])
             yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
+        if overlong and may_end_blank:
+            # The cell too many is empty, but it may be this row's last one, pushed along.
+            raise self._overlong(*overlong, width)
+
+    def _overlong(self, number: int, cells: int, width: int) -> InputError:
+        return InputError.at(
+            f"{self.name}, row {number}",
+            f"has {cells} cells, but the header has {width}. A decimal comma or a "
+            "delimiter inside a cell needs quotation marks around that cell",
+        )
 
 
 def _is_note(first: str, cells: list[Cell]) -> bool:

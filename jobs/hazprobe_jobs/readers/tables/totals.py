@@ -72,6 +72,13 @@ def check_down(column: Column, rows: Rows, totals: Rows, weights: Sequence[float
         start = end
 
 
+def check_count(column: Column, totals: Rows, rows: int) -> None:
+    printed = column.over(totals).numbers()[0]
+    values = [value or 0.0 for value in column.optional_numbers()] if column.holds_numbers() else []
+    if printed != rows and not _agrees(printed, [sum(values)], _all_whole(values)):
+        raise column.over(totals).error(0, f"the total is given as {printed:.15g}, but there are {rows} rows")
+
+
 def _all_whole(values: Iterable[float]) -> bool:
     return all(value.is_integer() for value in values)
 

@@ -7,6 +7,7 @@ a few kilobytes can ask for gigabytes that way, so it is read here, apart, under
 """
 
 import contextlib
+import gc
 import io
 import json
 import resource
@@ -46,6 +47,7 @@ def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
 
 
 def main(most_bytes: int, most_cells: int) -> int:
+    gc.disable()
     content = sys.stdin.buffer.read()
     memory = most_bytes + INTERPRETER_BYTES
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
