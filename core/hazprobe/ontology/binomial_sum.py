@@ -51,17 +51,45 @@ class _Spectrum:
             values[:, m - 1] = np.where(m <= last, np.exp(log_size + 1j * phase), 0)
         return cls(yes @ years, reach, values)
 
-    def damped_sum(self, start: int, direction: Floats, damping: Floats, terms: Floats) -> Floats:
-        """Σ exp(−damping·j) P(X = start + direction·j), over j from 0 to terms − 1."""
-        period = 2 * self.reach + 1
-        t = 2 * np.pi * np.arange(1, self.values.shape[1] + 1) / period[:, None]
+    def frequencies(self) -> Floats:
+        """Those past a branch's last one carry a zero, and are held at π, away from any pole."""
+        multiples = np.arange(1, self.values.shape[1] + 1)
+        return np.asarray(np.minimum(2 * np.pi * multiples / (2 * self.reach[:, None] + 1), np.pi))
+
+    def tail_and_mass(self, count: int, direction: Floats, damping: Floats) -> tuple[Floats, Floats]:
+        """Σ exp(−damping·j) P(X = k + direction·j) over j from 0 to the reach, and P(X = k)."""
+        t, terms, period = self.frequencies(), self.reach + 1, 2 * self.reach + 1
         step = damping[:, None] + 1j * direction[:, None] * t
-        # Frequencies past a branch's last one carry a zero, and may fall on a pole of the series.
-        step = np.where(self.values == 0, 1, step)
-        series = np.expm1(-step * terms[:, None]) / np.expm1(-step)
-        waves = (self.values * np.exp(-1j * t * start) * series).real.sum(axis=1)
+        at_count = self.values * np.exp(-1j * t * count)
+        waves = (at_count * np.expm1(-step * terms[:, None]) / np.expm1(-step)).real.sum(axis=1)
         constant = terms * special.exprel(-damping * terms) / special.exprel(-damping)
-        return np.asarray((constant + 2 * waves) / period)
+        return (constant + 2 * waves) / period, (1 + 2 * at_count.real.sum(axis=1)) / period
+
+
+@dataclass(frozen=True)
+class _Survival:
+    """P(X ≥ k) within each branch's window: a straight line, plus a polynomial in exp(−i t₁ k)."""
+
+    end: Floats
+    """The first count above the window."""
+    period: Floats
+    coefficients: NDArray[np.complex128]
+    """By power and branch."""
+
+    @classmethod
+    def of(cls, spectrum: _Spectrum) -> "_Survival":
+        end, period = np.round(spectrum.mean) + spectrum.reach + 1, 2 * spectrum.reach + 1
+        t = spectrum.frequencies()
+        waves = spectrum.values / -np.expm1(-1j * t)
+        at_end = (waves * np.exp(-1j * t * end[:, None])).sum(axis=1)
+        return cls(end, period, np.vstack([-at_end, waves.T]))
+
+    def at_least(self, count: int) -> Floats:
+        turn = np.exp(-2j * np.pi * (count % self.period) / self.period)
+        waves = np.polynomial.polynomial.polyval(turn, self.coefficients, tensor=False).real
+        terms = self.end - count
+        inside = (terms > 0) & (terms < self.period)
+        return np.where(inside, np.clip((terms + 2 * waves) / self.period, 0, 1), terms > 0)
 
 
 @dataclass(frozen=True)
@@ -82,17 +110,11 @@ class BinomialSum:
 
     def coarse_at_least(self, count: int) -> Floats:
         """P(X ≥ k) for each branch to an absolute 1e-12. After the first count, others cost little."""
-        blocks = []
-        for spectrum in self._spectra:
-            one, terms = np.ones_like(spectrum.mean), np.round(spectrum.mean) + spectrum.reach - count + 1
-            inside = (terms > 0) & (terms <= 2 * spectrum.reach)
-            tail = spectrum.damped_sum(count, one, 0 * one, terms) if inside.any() else one
-            blocks.append(np.where(inside, tail, terms > 0))
-        return np.asarray(np.clip(np.concatenate(blocks), 0, 1))
+        return np.concatenate([survival.at_least(count) for survival in self._survivals])
 
     @cached_property
-    def _spectra(self) -> list[_Spectrum]:
-        return [_Spectrum.of(log_odds, self.years) for log_odds in self._log_odds()]
+    def _survivals(self) -> list[_Survival]:
+        return [_Survival.of(_Spectrum.of(log_odds, self.years)) for log_odds in self._log_odds()]
 
     def _log_odds(self) -> Iterator[Floats]:
         """Blocks of branches, as [branch, site], small enough to stay in the processor's cache."""
@@ -112,9 +134,8 @@ def _tilted_tails(count: int, log_odds: Floats, years: Floats) -> Floats:
     tilt = direction * np.maximum(direction * _tilt_to(count - direction / 2, log_odds, years), 0)
     tilted = log_odds + tilt[:, None]
     log_scale = (np.logaddexp(0, tilted) - np.logaddexp(0, log_odds)) @ years - tilt * count
-    spectrum, scale = _Spectrum.of(tilted, years), np.exp(log_scale)
-    far = scale * spectrum.damped_sum(count, direction, np.abs(tilt), spectrum.reach + 1)
-    near = 1 - far + scale * spectrum.damped_sum(count, direction, np.abs(tilt), np.ones_like(tilt))
+    far, mass = np.exp(log_scale) * _Spectrum.of(tilted, years).tail_and_mass(count, direction, np.abs(tilt))
+    near = 1 - far + mass
     return np.where(upper, [far, near], [near, far])
 
 

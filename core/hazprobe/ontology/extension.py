@@ -14,6 +14,8 @@ from hazprobe.significance.tails import CountLaw
 _TINY = 1e-300
 # Past this α, the spread is below the rounding of the branches themselves.
 _NO_SPREAD = 1e28
+# A Beta this close to zero is a Gamma to every digit, and `betainc` can fail on it.
+_GAMMA_LIMIT = 1e20
 
 
 def rate_of(yes: Floats, no: Floats) -> Floats:
@@ -77,6 +79,8 @@ class BetaExperts:
         return BetaExperts(self.alpha + count, self.beta + (years - count))
 
     def cdf(self, values: Floats) -> Floats:
+        if self.beta > _GAMMA_LIMIT * max(self.alpha, 1):
+            return GammaExperts(self.alpha, self.beta).cdf(values)
         return np.asarray(special.betainc(self.alpha, self.beta, values))
 
     def on_rates(self) -> "GammaExperts":

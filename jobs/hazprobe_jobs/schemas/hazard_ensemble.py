@@ -1,9 +1,14 @@
 """A hazard ensemble as JSON, and what must be said of one that comes in files."""
 
+from contextlib import suppress
+from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import Field, GetCoreSchemaHandler, GetPydanticSchema, model_validator
+from pydantic_core import CoreSchema, core_schema
 
+from hazprobe.arrays import Floats
 from hazprobe.errors import InputError
 from hazprobe_jobs.limits import check_limit
 from hazprobe_jobs.schemas.fields import Label, Latitude, Longitude, Model, NonNegative, Probability
@@ -14,6 +19,18 @@ InvestigationTime = Annotated[float, Field(strict=True, ge=1e-6, le=1e9)]
 # Without fail_fast, curves in percent would be answered with millions of errors.
 Values = Annotated[list[NonNegative], Field(min_length=1, fail_fast=True)]
 Probabilities = Annotated[list[Probability], Field(min_length=1, fail_fast=True)]
+
+
+def _as_array(curves: list[list[float]]) -> Floats:
+    """Done site by site, so that the checked copies of millions of lists never exist at once."""
+    if len(lengths := set(map(len, curves))) > 1:
+        raise ValueError(f"has curves of {min(lengths)} and of {max(lengths)} values. Give each one a level")
+    return np.fromiter(chain.from_iterable(curves), np.float64).reshape(len(curves), -1)
+
+
+def _curves_schema(_: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
+    lists = schema_of.generate_schema(Annotated[list[Values], Field(min_length=1, fail_fast=True)])
+    return core_schema.no_info_after_validator_function(_as_array, lists)
 
 
 class Place(Model):
@@ -29,7 +46,7 @@ class Place(Model):
 
 class SiteCurves(Place):
     id: Label | None = None
-    curves: Annotated[list[Values], Field(min_length=1, fail_fast=True)]
+    curves: Annotated[Floats, GetPydanticSchema(_curves_schema)]
     """One curve a branch, with one value a level. Branches are in the same order at every site."""
 
 
@@ -64,8 +81,9 @@ class EnsembleInput(Model):
             _listed(site.get("curves")) for site in _listed(given.get("sites")) if isinstance(site, dict)
         ]
         check_limit("max_branches", max(map(len, sites), default=0), "branches", "ensemble.sites")
-        values = sum(len(curve) for curves in sites for curve in curves if isinstance(curve, list))
-        check_limit("max_curve_values", values, "curve values", "ensemble.sites")
+        with suppress(TypeError):  # A curve that is no list is refused next, with its place.
+            values = sum(map(len, chain.from_iterable(sites)))
+            check_limit("max_curve_values", values, "curve values", "ensemble.sites")
         return given
 
     @model_validator(mode="after")

@@ -41,10 +41,9 @@ def series_counts(
     peaks: dict[str | None, list[int]] = {name: [] for name in sites}
     for index, name in enumerate(_site_keys(series.rows, periods)):
         if name not in peaks:
+            problem = f"{quoted(name)} is the site of no operating period" if name else "is missing"
             raise InputError.at(
-                series.locate(index, "site"),
-                f"{quoted(name or '')} is the site of no operating period. "
-                "Add its periods, or remove its records",
+                series.locate(index, "site"), f"{problem}. Each record needs a site that operating has too"
             )
         peaks[name].append(index)
     counts: list[Count] = []

@@ -8,6 +8,8 @@ from hazprobe.significance.verdict import rejects
 from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult, RowExchangeability, RowTest
 from hazprobe_jobs.schemas.results import Notice, WarningCode
 
+_NO_SPREAD = "The ensemble has no spread here, so the test allows for no uncertainty in the hazard."
+
 
 def with_summary(result: OntologicalResult, options: Options, power: Power) -> OntologicalResult:
     notices = list(_notices(result, options, power))
@@ -17,6 +19,7 @@ def with_summary(result: OntologicalResult, options: Options, power: Power) -> O
         f"The observations {verb} {subject} "
         f"(P = {result.p_value:.3g}, significance {options.significance:g}).",
         *_evidence(result, options),
+        *([_NO_SPREAD] if all(test.experts.family == "point" for test in result.tests) else []),
         *([] if result.rejected else _detectable(power)),
         *(notice.message for notice in notices),
     ]

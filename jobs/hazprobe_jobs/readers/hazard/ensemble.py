@@ -69,7 +69,7 @@ def bare_probabilities(probabilities: list[float], locate: Callable[[int], str])
     if 1 in probabilities:
         raise InputError.at(
             locate(probabilities.index(1)),
-            "a probability of exactly 1 has no annual rate. Give more digits, or a shorter investigation_time",
+            "a probability of exactly 1 has no rate. Give more digits, or a shorter investigation_time",
         )
     return np.array(probabilities)[:, None]
 

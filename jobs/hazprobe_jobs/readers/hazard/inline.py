@@ -51,9 +51,8 @@ def _stacked(sites: list[SiteCurves], levels: int) -> Floats:
                 location,
                 f"has {len(site.curves)} curves, but the first site has {branches}. Give one a branch",
             )
-        for branch, curve in enumerate(site.curves):
-            if len(curve) != levels:
-                raise InputError.at(
-                    f"{location}[{branch}]", f"has {len(curve)} values for {levels} levels. Give one a level"
-                )
+        if (values := site.curves.shape[1]) != levels:
+            raise InputError.at(
+                location, f"has {values} values a curve, for {levels} levels. Give one a level"
+            )
     return np.array([site.curves for site in sites])

@@ -92,5 +92,6 @@ def check_mean(
     raise InputError.at(
         locate(site, level),
         f"the mean is {mean[site, level]:.6g}, but the weighted mean of the branches is "
-        f"{found[site, level]:.6g}, and a mean of their rates does not fit either. {way_out}",
+        f"{found[site, level]:.6g}, and a mean of their rates does not fit either. {way_out}. "
+        "Files that a spreadsheet has rounded fail this check too",
     )
