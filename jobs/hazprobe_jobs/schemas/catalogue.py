@@ -37,8 +37,8 @@ class CatalogueOptions(Model):
     include_uncertain: StrictBool = False
     """Count uncertain eruptions too. Discredited ones never count."""
     population: Literal["listed", "erupted"] = "listed"
-    """`erupted` keeps only volcanoes with an eruption of the size at any date. That selects on the
-    outcome, and raises the rates of quiet volcanoes."""
+    """`erupted` keeps only volcanoes with an eruption of the size, at any date up to the end of the last
+    period. That selects on the outcome, and raises the rates of quiet volcanoes."""
     population_size: PositiveCount | None = None
     """The number of volcanoes, quiet ones included, in place of a volcano list."""
     group_by: Label | None = None

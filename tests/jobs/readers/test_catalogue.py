@@ -114,9 +114,9 @@ def test_options_widen_what_counts():
     assert counts(job_of(min_vei=0))["900010"] == [2, 2]
 
 
-def test_an_erupted_population_takes_eruptions_of_any_date_and_says_so():
+def test_an_erupted_population_takes_eruptions_up_to_the_records_end_and_says_so():
     job = job_of(population="erupted")
-    assert set(counts(job)) == {"900010", "900030", "900050"}
+    assert set(counts(job)) == {"900010", "900030"}
     assert "selected_population" in codes(job)
     assert "raises the rates of quiet volcanoes" in job.intake.summary
 

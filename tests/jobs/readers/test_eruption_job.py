@@ -78,6 +78,14 @@ def test_the_smithsonians_own_files(reference_data, folder, eruptions, volcanoes
     assert (len(rows), sum(not any(row.eruptions) for row in rows), totals) == expected
 
 
+def test_a_quarter_of_the_stratovolcanoes_had_a_large_eruption_by_2010(reference_data):
+    names = {"eruptions": "eruption_list.csv", "volcanoes": "GVP_Volcano_List_Holocene.xls"}
+    job = gvp_job(
+        reference_data / "data/gvp-4.8.6", names, volcano_types=["stratovolcano"], population="erupted"
+    )
+    assert len(job.request.counts) == 164  # Sinabung and Nabro came later.
+
+
 def test_the_web_services_list_since_1960_is_flagged_as_late(reference_data):
     job = gvp_job(
         reference_data / "data/gvp-odd", {"eruptions": "E3WebApp_Eruptions1960.csv"}, population_size=1425

@@ -26,7 +26,7 @@ def read_catalogue(
     coverage.check_downloaded_after(catalogue, periods, later)
     listing = read_volcano_list(volcanoes, options) if volcanoes else None
     check_mapped_headers_exist(options, [catalogue.table, *([listing.table] if listing else [])])
-    population = choose_population(catalogue, listing, options, later)
+    population = choose_population(catalogue, listing, options, periods, later)
     tally = Tally(catalogue, population, options, periods, later)
     rows, locate = tally.count_rows()
     intake = account_for(tally, rows, options, catalogue.downloaded)

@@ -1,5 +1,7 @@
 """Which volcanoes the model is fitted to. The quiet ones matter as much as those that erupted."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hazprobe.errors import InputError
@@ -26,7 +28,11 @@ class Population:
 
 
 def choose_population(
-    catalogue: Catalogue, listing: Listing | None, options: CatalogueOptions, later: Span | None
+    catalogue: Catalogue,
+    listing: Listing | None,
+    options: CatalogueOptions,
+    periods: Sequence[Span],
+    later: Span | None,
 ) -> Population:
     is_own_list = listing is None and options.population_size is None
     if listing is not None:
@@ -49,7 +55,7 @@ def choose_population(
     )
     selected = is_own_list or options.population == "erupted"
     if selected:
-        erupted = _erupted(catalogue, of_rows, options, later)
+        erupted = _erupted(catalogue, of_rows, options, _undecided_from(options, periods, later))
         outsiders |= dict.fromkeys(set(listing.volcanoes) - erupted, DropReason.FIRST_ERUPTED_LATER)
     outsiders |= dict.fromkeys(_of_other_types(listing, options), DropReason.OTHER_TYPE)
     asked_for = _asked_for(listing, options)
@@ -61,17 +67,27 @@ def choose_population(
     return Population(listing, of_rows, members, outsiders, asked_for, selected)
 
 
+def _undecided_from(options: CatalogueOptions, periods: Sequence[Span], later: Span | None) -> float:
+    """The first year whose eruptions make no member.
+
+    A forecast must not know which volcanoes will erupt. Nor does an `erupted` population look past its
+    record, or the same periods would give another result with each new release.
+    """
+    if later:
+        return later.start
+    return max(period.end for period in periods) + 1 if options.population == "erupted" else math.inf
+
+
 def _erupted(
-    catalogue: Catalogue, of_rows: list[Volcano | None], options: CatalogueOptions, later: Span | None
+    catalogue: Catalogue, of_rows: list[Volcano | None], options: CatalogueOptions, before: float
 ) -> set[Volcano | None]:
-    """A forecast must not know which volcanoes will erupt, so only what came before `later` tells."""
     any_size = options.population == "listed"
     return {
         volcano
         for volcano, (year, size, flaw) in zip(of_rows, catalogue.eruptions, strict=True)
         if flaw is None
         and (any_size or (size is not None and size >= options.threshold))
-        and (later is None or year is None or year < later.start)
+        and (year is None or year < before)
     }
 
 

@@ -42,7 +42,7 @@ def unpack(uploads: Iterable[Upload]) -> list[Upload]:
             members = [
                 Upload(f"{upload.name}/{member.filename}", _content(archive, member))
                 for member in archive.infolist()
-                if not member.is_dir() and not _is_hidden(member)
+                if _is_wanted(member)
             ]
         return [file for member in members for file in opened(member, depth + 1)]
 
@@ -62,9 +62,10 @@ def _archive(upload: Upload) -> Iterator[ZipFile]:
         ) from None
 
 
-def _is_hidden(member: ZipInfo) -> bool:
+def _is_wanted(member: ZipInfo) -> bool:
     *folders, name = member.filename.replace("\\", "/").split("/")
-    return "__MACOSX" in folders or name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini")
+    hidden = "__MACOSX" in folders or name.startswith((".", "~$")) or name in ("Thumbs.db", "desktop.ini")
+    return bool(name) and not hidden
 
 
 def _content(archive: ZipFile, member: ZipInfo) -> bytes:
