@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hazprobe_jobs.readers.tables import NoTableError, find_table, read_table
@@ -119,6 +121,14 @@ def test_two_sheets_that_fit_are_refused_unless_one_is_hidden():
 def test_a_missing_column_is_named_beside_those_found():
     with pytest.raises(NoTableError, match=r'"years".*Row 2 has "site", "yrs"'):
         read_table(text_file("Title\nsite,yrs\nx,1\n"), "site", "years")
+
+
+def test_a_long_xml_sheet_loses_no_row_between_its_pieces():
+    content = spreadsheet_xml(
+        {"List": [["a", "b"], *([number, "x"] for number in range(4000))], "More": [["c"]]}
+    )
+    for placed in (content, re.sub(rb' ss:Index="\d"', b"", content)):
+        assert read_table(Upload("t.xls", placed), "a").require("a").integers() == list(range(4000))
 
 
 def test_the_smithsonians_unescaped_xml_is_read_whole():
