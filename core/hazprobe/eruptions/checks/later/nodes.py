@@ -1,0 +1,125 @@
+"""The posterior's nodes, close enough together for the later count's laws at them to blend.
+
+If the later window says more than the record did, the law at one node is narrower than the gap
+to the next node's, and their mixture would be a staircase.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hazprobe.arrays import Floats
+from hazprobe.errors import ComputationError
+from hazprobe.eruptions.checks.later.conditional import Points, cumulants, mixed_cumulants
+from hazprobe.eruptions.exposure import Group
+from hazprobe.eruptions.integration.adaptive import tiles_over
+from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass, shares_of
+
+_FACTORS = 1.4 ** np.arange(19)
+_MOST_RIPPLE = 3e-4
+_MOST_RELATIVE_RIPPLE = 0.02
+_LEAST_TAIL = 1e-6
+_MOST_NODES = 400_000_000
+
+
+@dataclass(frozen=True)
+class LaterTile:
+    """A tile, and the later count at its nodes. Arrays are indexed as the tile's are."""
+
+    mass: TileMass
+    share: float
+    groups: dict[int, Group]
+    """By the group's number, the volcanoes whose later eruptions count."""
+    years: float
+
+    def given_uncertain(self, index: int) -> tuple[Floats, Floats]:
+        """The probability of each node of the group's U, and the cumulants of the group's count there."""
+        tile = self.mass.tile
+        points = Points(tile.log_values[SHARE][:, None, None], tile.shape, tile.scale, self.years)
+        terms = points.terms(self.groups[index], tile.uncertain(index), tile.integrand.order)
+        conditional = tile.conditional(index)
+        return conditional, cumulants(terms, conditional.shape)
+
+    @cached_property
+    def cumulants(self) -> Floats:
+        total: Floats = np.sum(
+            [mixed_cumulants(*self.given_uncertain(index)) for index in self.groups], axis=0
+        )
+        return total
+
+    @property
+    def weights(self) -> Floats:
+        return self.share * self.mass.weights
+
+    def refinements(self) -> Floats:
+        """By how much each axis needs more nodes. An axis that has enough smooths over those after it."""
+        counts = self.mass.tile.counts
+        factors = np.ones(len(counts))
+        variance = self.cumulants[0] + self.cumulants[1]
+        for index in (index for index in self.groups if counts[SHARED_AXES + index] > 1):
+            conditional, given = self.given_uncertain(index)
+            others = np.maximum(
+                variance[:, None] - _spread(conditional, given[0], 1), self.cumulants[0][:, None]
+            )
+            factors[SHARED_AXES + index] = _refinement(
+                self.weights[:, None] * conditional, given[0], others, 1
+            )
+        weights, mean, variance = (
+            values.reshape(counts[:SHARED_AXES]) for values in (self.weights, self.cumulants[0], variance)
+        )
+        for axis in (axis for axis in (RATE, SHARE, CV) if counts[axis] > 1):
+            factors[axis] = _refinement(weights, mean, variance, axis)
+            variance = variance + np.minimum(_spread(weights, mean, axis), mean**2)
+        return factors
+
+
+def _spread(weights: Floats, values: Floats, axis: int) -> Floats:
+    """The variance of the values along one axis."""
+    weights = weights / (weights.sum(axis=axis, keepdims=True) + 1e-300)
+    offsets = values - (weights * values).sum(axis=axis, keepdims=True)
+    spread: Floats = (weights * offsets**2).sum(axis=axis, keepdims=True)
+    return spread
+
+
+def _refinement(weights: Floats, mean: Floats, variance: Floats, axis: int) -> float:
+    """Bumps of weight w and sd σ, a gap g apart, leave a ripple of w exp(-2π²σ²/g²)/π in their tails."""
+    sharpness = np.gradient(mean, axis=axis) ** 2 / (variance + 1e-300)
+    others = tuple(other for other in range(weights.ndim) if other != axis)
+    margin = weights.sum(axis=others)
+    tails = np.minimum(margin.cumsum(), margin[::-1].cumsum()[::-1])
+    allowed = np.minimum(_MOST_RIPPLE, _MOST_RELATIVE_RIPPLE * np.maximum(tails, _LEAST_TAIL))
+    for factor in _FACTORS:
+        ripples = weights * np.exp(-2 * (np.pi * factor) ** 2 / (sharpness + 1e-100))
+        if (ripples.sum(axis=others) <= np.pi * factor * allowed).all():
+            break
+    return float(factor)
+
+
+def later_tiles(masses: Sequence[TileMass], groups: dict[int, Group], years: float) -> list[LaterTile]:
+    shares = shares_of(masses)[0].tolist()
+    return [LaterTile(mass, share, groups, years) for mass, share in zip(masses, shares, strict=True)]
+
+
+def blended(tiles: Sequence[LaterTile]) -> list[LaterTile]:
+    """The same posterior, on more nodes wherever they are needed."""
+    finer = [np.ceil(later.mass.tile.counts * later.refinements()).astype(np.int64) for later in tiles]
+    added = [
+        counts for counts, later in zip(finer, tiles, strict=True) if (counts > later.mass.tile.counts).any()
+    ]
+    if not added:
+        return list(tiles)
+    if sum(counts[:SHARED_AXES].prod() * counts[SHARED_AXES:].sum() for counts in added) > _MOST_NODES:
+        raise ComputationError(
+            "the later window says so much more than the periods that its forecast cannot be resolved. "
+            "Shorten it, or narrow the priors"
+        )
+    masses = []
+    for later, counts in zip(tiles, finer, strict=True):
+        tile = later.mass.tile
+        if (counts == tile.counts).all():
+            masses.append(later.mass)
+        else:
+            masses += [part.integrate() for part in tiles_over(tile.integrand, tile.box, counts)]
+    return later_tiles(masses, tiles[0].groups, tiles[0].years)
