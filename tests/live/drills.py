@@ -1,0 +1,134 @@
+"""The hazprobe command, with ways to hold and to wreck a job. Everything else is the product's own.
+
+Each part of every process notes its start in the file `starts` of DRILL_FOLDER, and then waits for as
+long as a file `hold` or `hold-<part>` is there. The added process `drill` misbehaves as it is told.
+"""
+
+import ctypes
+import os
+import random
+import signal
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from hazprobe.errors import ComputationError
+from hazprobe_cli.main import main
+from hazprobe_jobs.processes.definition import FilePart, Process
+from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.schemas.fields import Model, validate
+from hazprobe_jobs.schemas.results import Result
+
+FOLDER = Path(os.environ["DRILL_FOLDER"])
+
+
+class Drill(Model):
+    name: str = "drill"
+    parts: int = 1
+    act: Literal["work", "kill-child", "kill-worker", "hang", "crash", "refuse", "hoard"] = "work"
+    gate: str | None = None
+    """Each part waits until a file of this name is in the folder."""
+    locked_seconds: int = 0
+    """Spent in one call that holds the GIL."""
+    result_bytes: int = 0
+    ballast: str = ""
+    files: list[tuple[str, str, int]] = []
+
+
+class DrillPart(Model):
+    number: float
+
+
+class DrillResult(Result):
+    numbers: list[float]
+    filler: str
+
+
+def wait_while(condition):
+    while condition():
+        time.sleep(0.02)
+
+
+def prepare(inputs, uploads):
+    if "note" in uploads:
+        (FOLDER / "reading").write_text(str(os.getpid()))
+        wait_while((FOLDER / "hold-reading").exists)
+    files = [(part, file.name, len(file.content)) for part in uploads for file in uploads[part]]
+    return validate(Drill, {**inputs, "files": files})
+
+
+def compute(job, index):
+    wait_while(lambda: job.gate and not (FOLDER / job.gate).exists())
+    ctypes.PyDLL(None).sleep(job.locked_seconds)
+    match job.act:
+        case "kill-child":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "kill-worker":
+            os.kill(os.getppid(), signal.SIGKILL)
+            signal.pause()
+        case "hang":
+            signal.pause()
+        case "crash":
+            raise ZeroDivisionError("a private detail")
+        case "refuse":
+            raise ComputationError("The integral did not settle.")
+        case "hoard":
+            bytearray(2**60)
+    return DrillPart(number=random.Random(index).random())
+
+
+def merge(job, parts):
+    return DrillResult(
+        summary="Drilled.",
+        warnings=[],
+        settings=job.model_dump(),
+        numbers=[part.number for part in parts],
+        filler="x" * job.result_bytes,
+    )
+
+
+def watched(process):
+    def compute_when_free(job, index):
+        with (FOLDER / "starts").open("a") as starts:
+            starts.write(f"{job.name if isinstance(job, Drill) else process.id} {index} {os.getpid()}\n")
+        wait_while(lambda: (FOLDER / "hold").exists() or (FOLDER / f"hold-{index}").exists())
+        return process.compute(job, index)
+
+    return replace(process, compute=compute_when_free)
+
+
+def die_before_publishing_once():
+    from hazprobe_jobs.store.broker import Publisher
+
+    def publish_or_die(self, offers, publish=Publisher.publish):
+        if (FOLDER / "die-before-publishing").exists():
+            (FOLDER / "die-before-publishing").unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        publish(self, offers)
+
+    Publisher.publish = publish_or_die
+
+
+PROCESSES["drill"] = Process(
+    id="drill",
+    title="Drill",
+    description="Misbehaves on request.",
+    example={},
+    file_parts={"note": FilePart("One file."), "sheets": FilePart("Any files.", repeatable=True)},
+    request_model=Drill,
+    job_model=Drill,
+    part_model=DrillPart,
+    result_model=DrillResult,
+    prepare=prepare,
+    plan=lambda job: job.parts,
+    compute=compute,
+    merge=merge,
+)
+PROCESSES.update({name: watched(process) for name, process in PROCESSES.items()})
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["api"]:
+        die_before_publishing_once()
+    sys.exit(main())

@@ -1,0 +1,21 @@
+"""Real jobs, and what they give with no queue in between."""
+
+import json
+
+from hazprobe_jobs.execution import encode, prepare_job, run_job
+from hazprobe_jobs.processes.registry import PROCESSES
+from tests.live.service import ROOT
+
+TABLE_1_FILE = ROOT / "examples" / "table1.json"
+TABLE_1 = json.loads(TABLE_1_FILE.read_text())["inputs"]
+TABLE_1_ACTIVE_SHARE = 0.7907687603  # the posterior mean, by brute-force quadrature; the paper prints 0.79
+
+
+def example_of(process_id, seed=1):
+    process = PROCESSES[process_id]
+    return dict(process.example) | ({"seed": seed} if "seed" in process.request_model.model_fields else {})
+
+
+def in_process(process_id, inputs):
+    process = PROCESSES[process_id]
+    return json.loads(encode(run_job(process, prepare_job(process, inputs, {}))))
