@@ -1,0 +1,175 @@
+"""Send mixed jobs from many clients while parts of the service are killed at random.
+
+    python -m benchmarks.soak [--jobs 2000] [--clients 20] [--seed 1] [--minutes 20]
+
+It starts its own `hazprobe serve`, with the default settings, on loopback and in a temporary folder.
+A job is lost if it was acknowledged and is then unknown, stuck if it has no outcome when the time is up,
+and wrong if it failed or its result differs from that of a run in this process. All three must be 0.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import psutil
+
+from hazprobe_cli.main import use_one_thread
+from tests.live.service import ASYNC, Service, kill
+
+VICTIMS = {"child": 4, "api": 2, "worker": 2, "redis": 2, "everything": 1}
+SEEDS = range(3)
+BATCH = 5
+RAREST_SHARE = 0.003
+
+
+@dataclass(frozen=True)
+class Kind:
+    process: str
+    inputs: dict[str, Any]
+    parts: int
+    result: dict[str, Any]
+    seconds: float
+
+
+def kinds_of_job() -> list[Kind]:
+    """Every process's example; where it takes replications, with enough of them to be split."""
+    from hazprobe_jobs.execution import prepare_job
+    from hazprobe_jobs.processes.registry import PROCESSES
+    from tests.live.examples import example_of, in_process
+
+    kinds = []
+    for name, process in PROCESSES.items():
+        examples = [example_of(name, seed) for seed in SEEDS]
+        examples = examples if "seed" in examples[0] else examples[:1]
+        if "replications" in process.request_model.model_fields:
+            larger = (examples[0] | {"replications": count} for count in (100, 200, 400, 1000))
+            examples += [one for one in larger if process.plan(prepare_job(process, one, {})) > 2][:1]
+        for inputs in examples:
+            began = time.process_time()
+            result = in_process(name, inputs)
+            parts = process.plan(prepare_job(process, inputs, {}))
+            kinds.append(Kind(name, inputs, parts, result, time.process_time() - began))
+    return kinds
+
+
+def draw_mix(kinds: list[Kind], count: int, rng: random.Random) -> list[Kind]:
+    """Quick jobs are common and slow ones rare, but every kind comes up."""
+    surely = kinds * max(round(RAREST_SHARE * count), 1)
+    weights = [1 / max(kind.seconds, 0.05) for kind in kinds]
+    mix = (surely + rng.choices(kinds, weights, k=count))[:count]
+    rng.shuffle(mix)
+    return mix
+
+
+class Clients:
+    """Callers that do what the docs ask of them: retry on a 503 or a broken connection, with the same key."""
+
+    def __init__(self, service: Service, mix: list[Kind], deadline: float) -> None:
+        self._service, self._mix, self._deadline = service, mix, deadline
+        self.job_ids: dict[int, str] = {}
+
+    def run(self, numbers: range) -> list[str]:
+        for number in numbers:
+            kind = self._mix[number]
+            route, headers = f"/processes/{kind.process}/execution", ASYNC | {"Idempotency-Key": str(number)}
+            if answer := self._insist("POST", route, json={"inputs": kind.inputs}, headers=headers):
+                self.job_ids[number] = answer.raise_for_status().json()["jobID"]
+        return [self.verdict(number) for number in numbers]
+
+    def verdict(self, number: int) -> str:
+        route = f"/jobs/{self.job_ids.get(number)}/results"
+        answer = number in self.job_ids and self._insist("GET", route, headers={"Prefer": "wait=5"})
+        if not answer:
+            return "stuck"
+        if answer.status_code == 404:
+            return "lost"
+        if answer.status_code != 200:
+            print(route, answer.text, file=sys.stderr)
+        return "right" if answer.json() == self._mix[number].result else "wrong"
+
+    def _insist(self, method: str, route: str, **options: Any) -> httpx.Response | None:
+        while True:
+            with suppress(httpx.TransportError):
+                answer = self._service.http.request(method, route, **options)
+                if answer.status_code != 503 and "result-not-ready" not in answer.text[:200]:
+                    return answer
+            if time.monotonic() > self._deadline:
+                return None
+            time.sleep(0.2)
+
+
+def kill_at_random(service: Service, rng: random.Random, done: threading.Event) -> Counter[str]:
+    kills: Counter[str] = Counter()
+    bag: list[str] = []
+    while not done.wait(rng.uniform(1, 5)):
+        bag = bag or rng.sample(list(VICTIMS), counts=list(VICTIMS.values()), k=sum(VICTIMS.values()))
+        victim = bag.pop()
+        with suppress(psutil.NoSuchProcess, IndexError):  # it may be between lives
+            if victim == "everything":
+                kill(*service.family())
+                service.launcher.wait()
+                service.start()
+            elif victim == "child":
+                rng.choice(service.part("worker").children()).kill()
+            else:
+                service.part(victim).kill()
+            kills[victim] += 1
+    return kills
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    for name, default in {"jobs": 2000, "clients": 20, "seed": 1, "minutes": 20}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    options = parser.parse_args()
+    use_one_thread()
+    rng = random.Random(options.seed)
+    mix = draw_mix(kinds_of_job(), options.jobs, rng)
+    numbers = range(len(mix))
+
+    folder = Path(tempfile.mkdtemp(prefix="hazprobe-soak-"))
+    with Service(folder) as service, ThreadPoolExecutor(options.clients + 1) as threads:
+        service.start()
+        began, done = time.monotonic(), threading.Event()
+        clients = Clients(service, mix, began + 60 * options.minutes)
+        killer = threads.submit(kill_at_random, service, rng, done)
+        try:
+            batches = threads.map(clients.run, (numbers[start : start + BATCH] for start in numbers[::BATCH]))
+            first = [verdict for batch in batches for verdict in batch]
+        finally:
+            done.set()
+        kills, seconds = killer.result(), time.monotonic() - began
+        # A result that was right must still be there after every later kill.
+        verdicts = Counter(clients.verdict(n) if first[n] == "right" else first[n] for n in numbers)
+        report = {
+            "jobs": Counter(kind.process for kind in mix),
+            "split jobs": sum(kind.parts > 1 for kind in mix),
+            "seconds": round(seconds),
+            "kills": kills,
+            "steps run again": sum(event["attempt"] > 1 for event in service.events("step started")),
+            **{name: verdicts[name] for name in ("right", "lost", "stuck", "wrong")},
+        }
+    print(json.dumps(report, indent=2))
+    if verdicts["right"] < len(mix):
+        print(f"The service's log and data are in {folder}", file=sys.stderr)
+        return 1
+    shutil.rmtree(folder)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
