@@ -34,13 +34,12 @@ def first_rise(curves: Floats) -> tuple[int, int] | None:
 
 def levels_around(levels: Floats, threshold: float) -> list[int]:
     """The index of the level at `threshold`, or of the two around it; none outside the levels."""
-    nearest = int(np.abs(levels - threshold).argmin())
-    if abs(levels[nearest] - threshold) <= _SAME_LEVEL * levels[nearest]:
-        return [nearest]
-    if not levels[0] < threshold < levels[-1]:
-        return []
     above = int(np.searchsorted(levels, threshold))
-    return [above - 1, above]
+    around = [index for index in (above - 1, above) if 0 <= index < len(levels)]
+    for index in around:
+        if abs(levels[index] - threshold) <= _SAME_LEVEL * levels[index]:
+            return [index]
+    return around if len(around) == 2 else []
 
 
 @dataclass(frozen=True)

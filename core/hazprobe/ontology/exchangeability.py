@@ -18,7 +18,7 @@ _MOST_EXACT_PAIRS = 100_000
 
 
 def trend(positions: Ints, years: int) -> Tails:
-    """The rank-sum test [MW47]. A small `at_least` says that exceedances come late: the rate rises.
+    """The rank-sum test. A small `at_least` says that exceedances come late: the rate rises.
 
     >>> trend(np.array([3, 4]), years=5)
     Tails(at_least=0.1, at_most=1.0)
@@ -44,7 +44,7 @@ def trend(positions: Ints, years: int) -> Tails:
 
 
 def serial_dependence(positions: Ints, years: int) -> Tails:
-    """The runs test [WW40], on how many exceedance years directly follow another.
+    """The runs test, on how many exceedance years directly follow another.
 
     A small `at_least` says that they cluster. They form r runs in C(k − 1, r − 1) C(n − k + 1, r) ways.
 

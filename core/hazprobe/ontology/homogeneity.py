@@ -1,5 +1,6 @@
-"""Whether strata share one rate, whatever the model says: the Fisher-Freeman-Halton test [FH51]."""
+"""Whether strata share one rate, whatever the model says: the Fisher-Freeman-Halton test."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,10 +25,13 @@ class Homogeneity:
     """False where the tables were too many to list, and were sampled."""
 
 
-def homogeneity(strata: Sequence[Record], counting: Counting, rng: np.random.Generator) -> Homogeneity:
+def homogeneity(
+    strata: Sequence[Record], counting: Counting, rng: np.random.Generator, *, effort: float = 1
+) -> Homogeneity:
     """Given the total, the chance of a split among the strata that is no likelier than the observed one.
 
     A split has probability proportional to Π C(N_i, k_i) for years, and to Π N_i^k_i / k_i! for events.
+    `effort` scales how many splits may be listed or sampled; at 1, they take about a second.
     """
     ordered = sorted(strata, key=lambda stratum: stratum.years)
     years = np.array([stratum.years for stratum in ordered], dtype=np.float64)
@@ -38,10 +42,10 @@ def homogeneity(strata: Sequence[Record], counting: Counting, rng: np.random.Gen
     if total == 0:
         return Homogeneity(1.0, exact=True)
     bar = float(_log_ways(counts, years, counting).sum()) + _TIE
-    first = _partial_splits(years[:half], total, counting)
-    if first and (second := _partial_splits(years[half:], total, counting)):
+    first = _partial_splits(years[:half], total, counting, effort)
+    if first and (second := _partial_splits(years[half:], total, counting, effort)):
         return Homogeneity(_share_below(bar, first, second, total), exact=True)
-    tables = min(_SIMULATED_TABLES, _SIMULATED_CELLS // len(years))
+    tables = math.ceil(effort * min(_SIMULATED_TABLES, _SIMULATED_CELLS / len(years)))
     left, ways = np.full(tables, total), np.zeros(tables)
     for own, rest in zip(years, np.cumsum(years[::-1])[::-1], strict=True):
         if counting == "years":
@@ -67,12 +71,12 @@ class _Splits:
     log_mass: Floats
 
 
-def _partial_splits(years: Floats, total: int, counting: Counting) -> _Splits | None:
+def _partial_splits(years: Floats, total: int, counting: Counting, effort: float) -> _Splits | None:
     splits, work = _Splits(np.zeros(1, dtype=np.int64), np.zeros(1), np.zeros(1)), 0
     for own in years:
         choices = np.minimum(total - splits.used, int(own) if counting == "years" else total) + 1
         work += int(choices.sum())
-        if work > _MOST_STATES:
+        if work > effort * _MOST_STATES:
             return None
         parent = np.repeat(np.arange(len(choices)), choices)
         count = np.arange(len(parent)) - np.repeat(np.cumsum(choices) - choices, choices)

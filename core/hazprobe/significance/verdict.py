@@ -15,7 +15,7 @@ def bonferroni(p_values: Sequence[float]) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust each P value so that rejecting all the small ones keeps the family's level [Ho79].
+    """Adjust each P value so that rejecting all the small ones keeps the family's level.
 
     >>> holm([0.04, 0.01, 0.03])
     [0.06, 0.03, 0.06]

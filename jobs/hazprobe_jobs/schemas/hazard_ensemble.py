@@ -77,6 +77,7 @@ class EnsembleInput(Model):
             return given
         for name in ("probabilities", "weights"):
             check_limit("max_branches", len(_listed(given.get(name))), "branches", f"ensemble.{name}")
+        check_limit("max_branches", len(_listed(given.get("sites"))), "sites", "ensemble.sites")
         sites = [
             _listed(site.get("curves")) for site in _listed(given.get("sites")) if isinstance(site, dict)
         ]

@@ -161,6 +161,7 @@ SECOND = "hazard_curve-rlz-001-PGA_3.csv"
         ({SECOND: curve_file("rlz-001", (1.5, 0.1))}, f'{SECOND}, row 3, column "poe-0.1000000": is 1.5'),
         ({SECOND: curve_file("rlz-001", (0.1, 0.2))}, 'row 3, column "poe-2.00000e-01": the curve rises'),
         ({SECOND: "<!DOCTYPE html><html></html>"}, "web page"),
+        ({SECOND: "lon,lat,0.1\n10,45,0.2\n"}, f"{SECOND}: found no header row"),
         ({"table.csv": "weight,0.1\n1,0.5\n"}, "table.csv: is a table of branches"),
     ],
 )

@@ -90,7 +90,7 @@ def test_impossible_calibration_is_refused_before_the_job_is_queued(refusal):
 @pytest.mark.parametrize(
     ("setting", "size", "said"),
     [
-        ("max_branches", 2, "ensemble.sites: 2 branches"),
+        ("max_branches", 3, "ensemble.sites: 3 sites"),
         ("max_curve_values", 24, "observations: 24 rates, one for each row and branch"),
         ("max_count_rows", 12, "observations: 12 rows"),
         ("max_years", 36, "observations: 360 years, over all rows"),
@@ -102,6 +102,12 @@ def test_each_limit_admits_its_own_size_and_no_more(run, refusal, network, set_l
     assert len(run(inputs)["tests"]) == 12
     set_limit(setting, size - 1)
     assert refusal(inputs).startswith(said)
+
+
+def test_too_many_branches_are_refused(refusal, set_limit):
+    set_limit("max_branches", 1)
+    assert refusal({"ensemble": BRANCHES}).startswith("ensemble.probabilities: 2 branches")
+    assert refusal({"ensemble": curves([0.5, 0.1], [0.4, 0.1])}).startswith("ensemble.sites: 2 branches")
 
 
 def test_too_many_curve_values_are_refused(refusal, network, set_limit):

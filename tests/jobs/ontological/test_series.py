@@ -38,7 +38,7 @@ def test_rows_come_by_site_then_stratum_then_threshold(run, records):
     operating = [
         period("A", 1981, 1990, stratum="old"),
         period("C", 2001, 2005),
-        period("A", 1991, 2000, stratum="new"),
+        period("a", 1991, 2000, stratum="new"),
         period("A", 2006, 2015, stratum="old"),
     ]
     result = run(records | {"operating": operating, "threshold": [0.1, 0.2]})

@@ -61,6 +61,7 @@ def test_a_table_of_several_sites_pairs_its_rows_by_branch(run):
         ("weight,0.2,0.1\n1,0.5,0.1\n", 'row 2, column "0.2": the curve rises'),
         ("weight,0.1,0.10\n1,0.5,0.1\n", "is a second column for the level 0.1"),
         ("weight,0.1,PGA 0.2\n1,0.5,0.1\n", 'column "PGA 0.2": looks like a level'),
+        ("weight,0.1,O.2,0.3\n1,0.5,0.2,0.1\n", 'column "O.2": looks like a level'),
         ("weight,0.1 g,200 gal\n1,0.5,0.1\n", "must name one unit"),
         ("site,id,weight,0.1\nA,x,1,0.5\nB,y,1,0.5\n", "row 3: this site needs one row for each branch"),
         ("site,id,weight,0.1\nA,x,1,0.5\nB,x,0.9,0.5\n", 'row 3, column "weight": differs'),

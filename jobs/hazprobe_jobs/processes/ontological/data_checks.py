@@ -9,6 +9,9 @@ from hazprobe_jobs.processes.ontological.job import OntologicalJob
 from hazprobe_jobs.schemas.ontological_result import Exchangeability, RowExchangeability
 from hazprobe_jobs.schemas.significance import Tails
 
+# More thresholds than this share the work that these would get.
+_FULL_EFFORTS = 10
+
 
 def strata_homogeneity(job: OntologicalJob) -> Homogeneity | None:
     """Only strata of one station, on one ground, are expected to share a rate."""
@@ -16,7 +19,7 @@ def strata_homogeneity(job: OntologicalJob) -> Homogeneity | None:
     rng = np.random.default_rng(0)
     strata = ([job.rows[row].record for row in group.tested] for group in job.groups if job.one_station)
     found = [
-        homogeneity(records, job.options.counting, rng)
+        homogeneity(records, job.options.counting, rng, effort=min(1, _FULL_EFFORTS / len(job.groups)))
         for records in strata
         if len(records) > 1 and len({record.target for record in records}) == 1
     ]

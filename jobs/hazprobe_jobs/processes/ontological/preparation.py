@@ -120,6 +120,8 @@ def _counts(
     if has_curves and not unit:
         raise InputError.at("ensemble.unit", "is required with a series: the unit of the levels, such as g")
     unit = unit or own
+    if operating.unit and conversion(operating.unit, unit) != 1:
+        raise InputError.at("operating", f"its thresholds must be in the ensemble's {unit}. Convert them")
     if (factor := conversion(own, unit)) is None:
         raise InputError.at(
             "unit",

@@ -41,7 +41,8 @@ def series_counts(
     peaks: dict[str | None, list[int]] = {name: [] for name in sites}
     for index, name in enumerate(_site_keys(series.rows, periods)):
         if name not in peaks:
-            problem = f"{quoted(name)} is the site of no operating period" if name else "is missing"
+            site = series.rows[index].site
+            problem = f"{quoted(site)} is the site of no operating period" if site else "is missing"
             raise InputError.at(
                 series.locate(index, "site"), f"{problem}. Each record needs a site that operating has too"
             )
@@ -59,17 +60,12 @@ def series_counts(
 def _site_keys(
     rows: Sequence[Peak | OperatingPeriod], periods: Sequence[OperatingPeriod]
 ) -> list[str | None]:
-    """Names as the periods spell them, whatever their case. With one site, a row need not name it."""
-    names = dict.fromkeys(period.site for period in periods)
-    spelled: dict[str, list[str]] = {}
-    for name in filter(None, names):
-        spelled.setdefault(name.casefold(), []).append(name)
-    if len(names) == 1 and len(named := {row.site for row in rows}) == 1 and None in {*names, *named}:
-        return [periods[0].site] * len(rows)
-    return [
-        row.site if row.site in names or not row.site else spelled.get(row.site.casefold(), [row.site])[0]
-        for row in rows
-    ]
+    """Names, whatever their case. With one site, the records or the periods need not name it."""
+    own = [row.site and row.site.casefold() for row in rows]
+    operated = {period.site and period.site.casefold() for period in periods}
+    if len(operated) == len(set(own)) == 1 and None in {*operated, *own}:
+        return [*operated] * len(rows)
+    return own
 
 
 def _check_operating(
@@ -134,7 +130,7 @@ def _site_counts(
             events, length = events + len(exceeding), length + period.end - period.start + 1
         locate = partial(operating.locate, indices[0])
         check_limit("max_years", length, "years", locate("end"))
-        source = periods[indices[0]].model_copy(update={"lon": lon, "lat": lat})
+        source = periods[indices[0]].model_copy(update={"site": periods[own[0]].site, "lon": lon, "lat": lat})
         yield Count(
             source,
             locate,

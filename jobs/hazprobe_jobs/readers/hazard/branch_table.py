@@ -1,6 +1,7 @@
 """A plain table: a row for each branch, or for each branch at each site."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -34,13 +35,14 @@ def read_branch_table(table: Table, given: EnsembleInput) -> BranchEnsemble:
     columns = curves.columns or [table.require(*PROBABILITY)]
     check_limit("max_curve_values", len(table) * len(columns), "curve values", table.name)
     named = [table.find(*names) for names in (WEIGHT, BRANCH, SITE, LON, LAT)]
-    unused = [column for column in table.columns if column not in [*columns, *named] and column.header]
-    _refuse_unread_levels(unused)
+    used = {*columns, *named}
+    unused = [column for column in table.columns if column not in used and column.header]
+    _refuse_unread_levels(unused, columns)
     weight, branch = named[:2]
     table.check_totals(down=[weight] if weight else [])
     ids = labels(branch) if branch else None
     sites, rows = _rows_by_site(table, ids)
-    check_limit("max_branches", rows.shape[1], "branches", table.name)
+    check_limit("max_branches", max(rows.shape), "branches or sites", table.name)
     if curves.columns:
         values = curves.values(given.quantity)
     elif given.quantity == "annual_rate":
@@ -60,10 +62,12 @@ def read_branch_table(table: Table, given: EnsembleInput) -> BranchEnsemble:
     )
 
 
-def _refuse_unread_levels(unused: list[Column]) -> None:
+def _refuse_unread_levels(unused: list[Column], levels: Sequence[Column]) -> None:
     """Passing over a level would change the interpolation."""
+    positions = [column.position for column in levels]
     for column in unused:
-        if re.search(r"\d[.,]\d", column.header) and is_number(column.texts()[0] or ""):
+        suspect = min(positions) < column.position < max(positions) or re.search(r"\d[.,]\d", column.header)
+        if suspect and is_number(column.texts()[0] or ""):
             raise column.error(None, "looks like a level. Write its header as 0.1, 0.1 g or poe-0.1")
 
 

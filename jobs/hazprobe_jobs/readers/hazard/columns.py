@@ -1,6 +1,7 @@
 """The columns that hazard files share: levels, labels and coordinates."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,7 +25,7 @@ _LEVEL = re.compile(
 
 def level_header(header: str) -> re.Match[str] | None:
     """Match 0.1, poe-1.00000e-01 and 0.1 g."""
-    match = _LEVEL.fullmatch(header)
+    match = _LEVEL.fullmatch(unicodedata.normalize("NFKC", header))
     return match if match and (not match["unit"] or unit_key(match["unit"]) in KNOWN_UNITS) else None
 
 

@@ -16,7 +16,10 @@ from hazprobe_jobs.schemas.hazard_ensemble import EnsembleInput
 from hazprobe_jobs.uploads import Upload
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_NEEDS = 'a "weight" column and a column for each level, or with OpenQuake\'s "lon", "lat" and "poe-" columns'
+_NEEDS = (
+    'a "weight" column and a column for each level; nor OpenQuake\'s, with "lon", "lat" and "poe-" columns '
+    'or with "rlz_id" and "weight"'
+)
 
 
 class _Kind(IntEnum):
@@ -36,7 +39,7 @@ _WEIGHT, _PROBABILITY, _LON, _LAT, _REALIZATION = (
 
 def _kind(headers: Sequence[str], weights_given: bool) -> _Kind:
     keys = {header_key(header) for header in headers if header[:1].isalpha()}
-    if not (weights_given or keys):
+    if not (weights_given or keys & _WEIGHT or keys & _LON):
         return _Kind.NONE
     levels = [match for header in headers if (match := level_header(header))]
     if keys & _WEIGHT and (levels or keys & _PROBABILITY):
@@ -46,6 +49,13 @@ def _kind(headers: Sequence[str], weights_given: bool) -> _Kind:
     if keys & _LON and keys & _LAT and any(level["poe"] for level in levels):
         return _Kind.CURVES
     return _Kind.UNWEIGHTED_TABLE if weights_given and len(levels) > 1 else _Kind.NONE
+
+
+def _was_meant_to_be_read(name: str, error: InputError) -> bool:
+    """An export has other outputs too, which are passed over. A broken curve file is not one of them."""
+    base = name.lower().rpartition("/")[2]
+    other_table = isinstance(error, NoTableError) and not base.startswith(("hazard_curve", "realizations"))
+    return base.endswith(_TABLE_SUFFIXES) and not other_table
 
 
 def read_ensemble(uploads: Sequence[Upload], given: EnsembleInput) -> BranchEnsemble:
@@ -61,7 +71,7 @@ def read_ensemble(uploads: Sequence[Upload], given: EnsembleInput) -> BranchEnse
         try:
             table = find_table(file, kind_of, _NEEDS)
         except InputError as error:
-            if file.name.lower().endswith(_TABLE_SUFFIXES) and not isinstance(error, NoTableError):
+            if _was_meant_to_be_read(file.name, error):
                 raise
             others[file.name] = error
             continue

@@ -60,6 +60,7 @@ class Export:
         origin = self._note(name, table)
         if origin.statistic not in (None, "mean") or not self._is_chosen(origin.imt):
             return
+        check_limit("max_branches", len(table), "sites", name)
         columns, sites = LevelColumns.of(table), sites_of(table)
         if self._grid is None:
             check_distinct((site.id for site in sites), table.location)

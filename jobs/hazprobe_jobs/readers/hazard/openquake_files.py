@@ -33,8 +33,8 @@ class Origin:
     @classmethod
     def of(cls, name: str, table: Table) -> "Origin":
         title, base = " ".join(table.title), name.rpartition("/")[2]
-        kind = _field("kind", r"[\w.-]+", title) or base.partition("smltp")[0]
-        time = _field("investigation_time", r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?", title)
+        kind = _field("kind", r"[\w. -]+", title) or base.partition("smltp")[0]
+        time = _field("investigation[_ ]time", r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?", title)
         if time and not 1e-6 <= float(time.replace(",", ".")) <= 1e9:
             raise InputError.at(name, f"its investigation_time of {time} years cannot be right")
         number = _first(r"rlz[-_ ]?(\d{1,9})", kind)

@@ -69,7 +69,9 @@ def read_records(
 
 
 def _location(table: Table, columns: Mapping[str, Column], index: int, name: str) -> str:
-    return columns[name].location(index) if name in columns else table.location(index)
+    if name in columns:
+        return columns[name].location(index)
+    return table.location(index) + ("" if name == "inputs" else f", column {quoted(name)}")
 
 
 def _only_unit(column: Column) -> str | None:
