@@ -1,6 +1,7 @@
 """Gauss rules, and what can be read from the values at their nodes."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -8,26 +9,49 @@ from scipy import special
 
 from hazprobe.arrays import Floats
 
+_SPREAD = 0.3
+
+
+def _transplant(points: Floats) -> Floats:
+    """From -1..1 to 0..1, by a cubic that moves nodes from the crowded ends to the middle [HT08]."""
+    return (1 + points * (1 + _SPREAD * points**2) / (1 + _SPREAD)) / 2
+
 
 @cache
 def legendre_rule(count: int) -> tuple[Floats, Floats]:
-    """Gauss-Legendre nodes and weights on 0 to 1."""
+    """Transplanted Gauss-Legendre nodes and weights on 0 to 1, for an integrand that is a bump."""
     nodes, weights = special.roots_legendre(count)
-    return (nodes + 1) / 2, weights / 2
+    return _transplant(nodes), weights * (1 + 3 * _SPREAD * nodes**2) / (2 + 2 * _SPREAD)
+
+
+class Rule(NamedTuple):
+    """Nodes and weights in one coordinate. Each node has a cell as wide as its weight."""
+
+    low: float
+    high: float
+    nodes: Floats
+    weights: Floats
+
+
+def gauss_legendre(low: float, high: float, count: int) -> Rule:
+    if low == high:
+        return Rule(low, high, np.array([low]), np.ones(1))
+    nodes, weights = legendre_rule(count)
+    return Rule(low, high, low + (high - low) * nodes, (high - low) * weights)
 
 
 @cache
 def legendre_moments(count: int) -> Floats:
     """The matrix from the masses at a rule's nodes to the expectations of P₀, P₁, ..."""
-    return np.ascontiguousarray(legendre.legvander(2 * legendre_rule(count)[0] - 1, count - 1).T)
+    return np.ascontiguousarray(legendre.legvander(special.roots_legendre(count)[0], count - 1).T)
 
 
 @cache
 def running_integral(count: int) -> tuple[Floats, Floats]:
     """Many knots on 0 to 1, and the matrix from a rule's masses to the interpolant's mass below each."""
-    knots = (1 - np.cos(np.linspace(0, np.pi, min(64 * count, 4096) + 1))) / 2
+    knots = -np.cos(np.linspace(0, np.pi, min(64 * count, 4096) + 1))
     coefficients = (np.arange(count)[:, None] + 0.5) * legendre_moments(count)
-    return knots, legendre.legvander(2 * knots - 1, count) @ legendre.legint(coefficients, lbnd=-1)
+    return _transplant(knots), legendre.legvander(knots, count) @ legendre.legint(coefficients, lbnd=-1)
 
 
 def gauss_rule(points: Floats, weights: Floats, order: int) -> tuple[Floats, Floats]:

@@ -55,8 +55,10 @@ def _draw_from_tile(mass: TileMass, count: int, generator: np.random.Generator) 
     total_rates = []
     for index, group in enumerate(likelihood.groups):
         rule, uncertain = tile.rules[SHARED_AXES + index], tile.uncertain(index)
-        factor = likelihood.group_term(group, uncertain, logs[SHARE], shape, scale, tile.integrand.order)
-        factor += (scales[SHARED_AXES + index].log_weight(rule.nodes) + np.log(rule.weights))[:, None]
+        offset = (tile.log_weights[SHARED_AXES + index] + np.log(rule.weights))[:, None]
+        factor = likelihood.group_term(
+            group, uncertain, offset, logs[SHARE], shape, scale, tile.integrand.order
+        )
         peak = factor.max(axis=0)
         running = np.exp(factor - peak).cumsum(axis=0)
         log_weight += np.log(running[-1]) + peak

@@ -30,7 +30,9 @@ def _log_calm(tile: Tile, index: int, group: Group, horizon: float) -> Floats:
         active = np.exp(log_share) * zero_probability(tile.shape, tile.scale, exposure)
         active /= active - np.expm1(log_share)
         active *= np.maximum(np.expm1(tile.shape * log_survival(exposure)), -_NEARLY_ONE)
-        total = total + volcanoes * np.log1p(active, out=active)
+        np.log1p(active, out=active)
+        active *= volcanoes
+        total = np.add(active, total, out=active)
     return total
 
 
@@ -45,10 +47,12 @@ def any_eruption_probability(
         chances = np.zeros((2, *mass.weights.shape))
         for index in np.unique(rows.counts.group[chosen]).tolist():
             conditional = mass.tile.conditional(index)
-            at_quiet = -np.expm1(_log_calm(mass.tile, index, quiet_groups[index], horizon))
-            at_others = -np.expm1(_log_calm(mass.tile, index, other_groups[index], horizon))
-            for total, chance in zip(chances, (at_quiet + (1 - at_quiet) * at_others, at_quiet), strict=True):
-                total += (1 - total) * np.einsum("tup,tup->tp", *np.broadcast_arrays(conditional, chance))
+            # Joint with each node of U: an eruption at a quiet volcano; then none there, but one elsewhere.
+            at_quiet = conditional * -np.expm1(_log_calm(mass.tile, index, quiet_groups[index], horizon))
+            conditional -= at_quiet
+            conditional *= -np.expm1(_log_calm(mass.tile, index, other_groups[index], horizon))
+            quiet_chance = at_quiet.sum(axis=1)
+            chances += (1 - chances) * np.array([quiet_chance + conditional.sum(axis=1), quiet_chance])
         probabilities += share * (chances * mass.weights).sum(axis=(1, 2))
     anywhere, at_quiet_rows = np.clip(probabilities, 0, 1).tolist()
     return anywhere, at_quiet_rows

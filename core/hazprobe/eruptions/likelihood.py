@@ -83,10 +83,20 @@ class Likelihood:
         return self.shown_active * log_share if self.shown_active else np.zeros_like(log_share)
 
     def group_term(
-        self, group: Group, uncertain: Floats, log_share: Floats, shape: Floats, scale: Floats, order: int
+        self,
+        group: Group,
+        uncertain: Floats,
+        offset: Floats,
+        log_share: Floats,
+        shape: Floats,
+        scale: Floats,
+        order: int,
     ) -> Floats:
-        """What depends on the group's U. The arrays broadcast, and only the last steps are full-sized."""
-        smooth = np.zeros(np.broadcast_shapes(uncertain.shape, scale.shape))
+        """What depends on the group's U, plus an `offset` for each U.
+
+        The arrays broadcast, and only the last steps are full-sized.
+        """
+        smooth = offset + np.zeros_like(scale)
         for exposure, volcanoes, eruptions in zip(*group.active.terms(uncertain, order), strict=True):
             smooth -= (volcanoes * shape + eruptions) * np.log1p(exposure * scale)
         share, inactive_share = np.exp(log_share), -np.expm1(log_share)
@@ -107,8 +117,10 @@ class Likelihood:
         total = self.rate_term(points.rate_cv, np.log(points.mean_rate)) + self.share_term(log_share)
         for index, group in enumerate(self.groups):
             recording = points.recording[:, index, group.periods]
-            total += special.xlogy(group.period_eruptions, recording).sum(axis=1)
-            total += self.group_term(group, recording @ group.window, log_share, shape, scale, FULL_ORDER)
+            recorded = special.xlogy(group.period_eruptions, recording).sum(axis=1)
+            total += self.group_term(
+                group, recording @ group.window, recorded, log_share, shape, scale, FULL_ORDER
+            )
         return total
 
 

@@ -32,9 +32,12 @@ from hazprobe.eruptions.priors import Priors
 from hazprobe.quadrature import legendre_moments
 
 _ALWAYS_CHECKED = (0.05, 0.25, 0.5, 0.75, 0.95)
+_SAFETY = 2
+_KNOT_ERROR = 5e-5
+"""In sds: what linear interpolation between a margin's knots can add to a quantile, at any level."""
 _DEPTH_STEP = 2.5
-_GROWTH = 1.2
-_MOST_LEVELS = 9
+_GROWTH = 1.15
+_MOST_LEVELS = 10
 _MOST_NODES = 1_500_000_000
 _MOST_NODES_A_TILE = 3_000_000
 _MOST_NODES_AN_AXIS = 128
@@ -100,8 +103,8 @@ def tiles_over(integrand: Integrand, box: Floats, counts: Ints) -> Iterator[Tile
 def _node_counts(region: Region, box: Floats, depth: float, effort: Floats) -> Ints:
     """Enough nodes for the sharpest conditional density, and for a polynomial to follow the margin."""
     kept = (box[:, 1] - box[:, 0]) / np.maximum(region.box[:, 1] - region.box[:, 0], 1e-300)
-    for_margin = 4 + 13 * np.clip(1 - region.drop / depth, 0, 1)
-    counts: Ints = np.ceil(effort * np.maximum(region.demand * kept, for_margin)).astype(np.int64)
+    for_margin = 4 + 12 * np.clip(1 - region.drop / depth, 0, 1)
+    counts: Ints = np.ceil(effort * np.maximum(1.3 * region.demand * kept, for_margin)).astype(np.int64)
     return counts
 
 
@@ -111,40 +114,35 @@ def _roughness(mass: TileMass) -> Floats:
 
 
 def _posterior(masses: list[TileMass], priors: Priors) -> Posterior:
+    """Its `numerical_error` is only what one level can tell of itself."""
     shares, log_evidence = shares_of(masses)
     integrand = masses[0].tile.integrand
-    axes = [
-        margin_of(
-            scale,
-            [
-                gauss_piece(m.tile.rules[axis], m.margins[axis] * s)
-                for m, s in zip(masses, shares, strict=True)
-            ],
-        )
-        for axis, scale in enumerate(integrand.scales)
-    ]
-    observed: list[Sequence[Margin]] = []
-    unreached = 0.0
-    for scale, total in zip(integrand.scales[SHARED_AXES:], axes[SHARED_AXES:], strict=True):
-        if isinstance(scale, SummedScale) and scale.stretches:
-            margins, missed = scale.stretches.margins(total)
-            unreached = max(unreached, missed)
+
+    def margin(axis: int) -> Margin:
+        weighted = zip(masses, shares, strict=True)
+        pieces = [gauss_piece(mass.tile.rules[axis], share * mass.margins[axis]) for mass, share in weighted]
+        return margin_of(integrand.scales[axis], pieces)
+
+    observed, error = [], 0.0
+    for axis, scale in enumerate(integrand.scales[SHARED_AXES:], start=SHARED_AXES):
+        if isinstance(scale, SummedScale):
+            margins, mismatch = scale.recording_margins(masses, axis)
+            error = max(error, mismatch)
         else:
-            margins = [] if total.is_fixed else [total]
+            margins = [] if isinstance(scale, FixedScale) else [margin(axis)]
         observed.append(margins)
     recording = recording_margins(integrand.likelihood, priors, observed)
-    return Posterior(priors, masses, axes[SHARE], axes[RATE], axes[CV], recording, log_evidence, unreached)
+    return Posterior(priors, masses, margin(SHARE), margin(RATE), margin(CV), recording, log_evidence, error)
 
 
-def _gaps(rough: Posterior, fine: Posterior, probabilities: Floats) -> tuple[float, float]:
-    """How far two levels are apart: in the parameters' sds, and in what else has a tolerance."""
+def _errors(rough: Posterior, fine: Posterior, probabilities: Floats) -> tuple[float, float]:
+    """Bounds on the finer level's errors: in the parameters' sds, and in probabilities and ratios."""
     pairs = zip(rough.margins, fine.margins, strict=True)
-    in_sds, in_probability = np.max([disagreement(*pair, probabilities) for pair in pairs], axis=0)
+    in_sds, in_probability = np.max([disagreement(*pair, probabilities) for pair in pairs], axis=0).tolist()
     # Forecasts are proportional to the mean rate, whose sd can dwarf it.
-    relative = abs(rough.mean_rate.mean / fine.mean_rate.mean - 1)
-    return in_sds + fine.numerical_error, max(
-        in_probability, relative, abs(rough.log_evidence - fine.log_evidence)
-    )
+    ratios = rough.mean_rate.mean / fine.mean_rate.mean - 1, rough.log_evidence - fine.log_evidence
+    in_others = max(in_probability, *map(abs, ratios))
+    return _SAFETY * (in_sds + fine.numerical_error) + _KNOT_ERROR, _SAFETY * in_others
 
 
 def integrate(
@@ -154,10 +152,10 @@ def integrate(
     probabilities = np.r_[probabilities, _ALWAYS_CHECKED]
     least_tail = np.minimum(probabilities, 1 - probabilities).min()
     depth = 1.0 - np.log(tolerance.sd * least_tail)
-    first_effort = np.sqrt(depth / RESOLVED_DEPTH)
+    first_effort = (depth / RESOLVED_DEPTH) ** 0.8
     rough_integrand = Integrand(likelihood, _scales(likelihood, priors), order=12)
     surveyed, spent, rough = 0.0, 0, None
-    gap = np.inf
+    error = np.inf
     for level in range(_MOST_LEVELS):
         if depth > surveyed:
             surveyed = depth + (4 if level == 0 else _MOST_LEVELS) * _DEPTH_STEP
@@ -175,15 +173,15 @@ def integrate(
             break
         fine = _posterior([tile.integrate() for _, tile in plan], priors)
         if rough is not None:
-            gap, other_gap = _gaps(rough, fine, probabilities)
-            if gap <= tolerance.sd / 2 and other_gap <= tolerance.probability / 2:
-                return replace(fine, numerical_error=gap)
+            error, other_error = _errors(rough, fine, probabilities)
+            if error <= tolerance.sd and other_error <= tolerance.probability:
+                return replace(fine, numerical_error=error)
         roughness = np.zeros_like(efforts)
         for (index, _), mass, share in zip(plan, fine.masses, fine.shares, strict=True):
             roughness[index] += share * _roughness(mass)
-        efforts *= np.where(roughness > tolerance.sd / 4, 1.5, _GROWTH)
+        efforts *= np.where(roughness > tolerance.sd / 4, 1.5, _GROWTH if level < 2 else 1.08)
         rough, depth = fine, depth + _DEPTH_STEP
-    reached = f"; it had reached {gap:.2g}" if np.isfinite(gap) else ""
+    reached = f"; it had reached {error:.2g}" if np.isfinite(error) else ""
     raise ComputationError(
         f"the integration ran out of nodes before its error fell to {tolerance.sd:g} posterior standard "
         f"deviations{reached}. Try narrower priors, fewer uncertain recordings or less extreme quantiles"

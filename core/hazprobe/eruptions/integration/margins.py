@@ -8,8 +8,7 @@ import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.integration.scales import FixedScale, Scale
-from hazprobe.eruptions.integration.tiles import Rule
-from hazprobe.quadrature import running_integral
+from hazprobe.quadrature import Rule, running_integral
 
 _MOST_KNOTS = 16_384
 

@@ -7,10 +7,11 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.integration.margins import cell_piece, margin_of
 from hazprobe.eruptions.integration.scales import FixedScale, RecordingScale, Scale
-from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Integrand, Rule, Tile
+from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Integrand, Tile
 from hazprobe.eruptions.likelihood import FULL_ORDER, Likelihood, Parameters
 from hazprobe.eruptions.posterior import Posterior, recording_margins
 from hazprobe.eruptions.priors import Fixed, Prior, Priors
+from hazprobe.quadrature import Rule
 
 SOBOL_POINTS = 10_000
 GRID_POINTS = 15

@@ -11,6 +11,7 @@ from scipy import special
 
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.priors import Beta, Fixed, LogUniform, Prior, Uniform
+from hazprobe.quadrature import Rule
 
 _BEND = 3.0
 """A coordinate follows the logarithm for about this many e-folds before sinh takes over."""
@@ -49,6 +50,10 @@ class Scale(ABC):
 
     def value(self, coordinate: Floats) -> Floats:
         return np.exp(self.log_value(coordinate))
+
+    def log_weight_on(self, rule: Rule) -> Floats:
+        """The weight as the nodes of a rule should feel it."""
+        return self.log_weight(rule.nodes)
 
 
 class FixedScale(Scale):

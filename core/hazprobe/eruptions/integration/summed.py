@@ -1,9 +1,7 @@
 """Several uncertain recordings on one axis, their weighted sum U = Σ window_j π_j.
 
-The weight of U is the convolution of the factors prior(π_j) π_j^X_j. It spans thousands of
-e-folds, so it is computed in overlapping stretches, each exponentially tilted until it is a
-plain bump that an FFT convolves. A saddlepoint approximation covers the whole range first, to
-tell which stretches matter. Leaving one factor out of the convolution gives that period's margin.
+The weight of U is the convolution of the periods' factors. A saddlepoint approximation covers its
+whole range, and tells where the posterior lies; there, the true convolution corrects it.
 """
 
 from collections.abc import Sequence
@@ -11,19 +9,24 @@ from copy import copy
 from typing import Self
 
 import numpy as np
-from scipy import fft, special
+from numpy.polynomial import Chebyshev
+from scipy import fft, interpolate, special
 
 from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.integration.margins import Margin
 from hazprobe.eruptions.integration.scales import Scale
-from hazprobe.eruptions.integration.tilting import interpolate_rows, tilted
+from hazprobe.eruptions.integration.stretches import Stretches
+from hazprobe.eruptions.integration.tiles import TileMass, shares_of
+from hazprobe.eruptions.integration.tilting import tilted
+from hazprobe.quadrature import Rule, running_integral
 
 _TILT_SPACING = 1.5
 """Between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
-_FFT_NOISE = 1e-12
 _BEND = 3.0
+_GENTLE = 1.0
+"""E-folds from its envelope within which the weight counts as gentle."""
 
 
 class SummedScale(Scale):
@@ -64,6 +67,27 @@ class SummedScale(Scale):
         log_density = self._saddlepoint(coordinate) + np.interp(coordinate, *self.correction)
         return log_density + log_slope + float(np.log(self.span))
 
+    def log_weight_on(self, rule: Rule) -> Floats:
+        """A convolution has kinks, and even poles, which a Gauss rule samples badly.
+
+        So what a smooth envelope leaves of it is integrated finely against each node's own polynomial.
+        """
+        at_nodes = self.log_weight(rule.nodes)
+        if self.stretches is None:
+            return at_nodes
+        knots, integral = running_integral(len(rule.nodes))
+        middles = rule.low + (rule.high - rule.low) * (knots[1:] + knots[:-1]) / 2
+        fine = self.log_weight(middles)
+        envelope = Chebyshev.fit(middles[::16], fine[::16], min(len(rule.nodes) // 3, 12))
+        ratio = np.exp(np.clip(fine - envelope(middles), -_GENTLE, 200))
+        gentle = np.minimum(ratio, np.exp(_GENTLE))
+        # A polynomial would ring around a pole, so its mass stays with the node of its own cell.
+        widths = rule.weights / (rule.high - rule.low)
+        excess = np.interp(widths.cumsum(), knots[1:], np.cumsum((ratio - gentle) * np.diff(knots)))
+        felt = np.maximum(gentle @ np.diff(integral, axis=0), 0.01) + np.diff(excess, prepend=0) / widths
+        log_weight: Floats = np.minimum(envelope(rule.nodes), at_nodes + _GENTLE) + np.log(felt)
+        return log_weight
+
     def _saddlepoint(self, coordinate: Floats) -> Floats:
         """The exponent's slope in U is the tilt, so cubics in log U follow it, and a power law exactly."""
         log_means, log_value = np.log(self.means), self.log_value(coordinate)
@@ -77,10 +101,28 @@ class SummedScale(Scale):
         )
         return log_density
 
+    def recording_margins(self, masses: Sequence[TileMass], axis: int) -> tuple[list[Margin], float]:
+        """Each period's margin, and an error: see `Stretches.margins`."""
+        assert self.stretches is not None, "only a convolved scale has margins"
+
+        def log_rest(values: Floats) -> Floats:
+            """The posterior of U over its weight, which is smooth where the weight is not."""
+            total, logs = np.full(len(values), -np.inf), np.log(np.maximum(values, 1e-300))
+            for mass, share in zip(masses, shares_of(masses)[0], strict=True):
+                rule, tile = mass.tile.rules[axis], mass.tile
+                density = np.maximum(share * mass.margins[axis] / rule.weights, 1e-300)
+                knots, distinct = np.unique(tile.log_values[axis], return_index=True)
+                curve = interpolate.CubicSpline(knots, (np.log(density) - tile.log_weights[axis])[distinct])
+                low, high = self.log_value(np.array([rule.low, rule.high]))
+                inside = (logs >= low) & (logs <= high)
+                total[inside] = np.logaddexp(total[inside], curve(logs[inside]))
+            return total
+
+        return self.stretches.margins(log_rest)
+
     def convolved(self, low: float, high: float, fineness: float) -> Self:
         """This scale with the true weight between the coordinates `low` and `high`, and a little beyond."""
-        # Rates are positive, so no upward tilt is ever needed: the level one covers all above its mean.
-        last = min(int(np.searchsorted(self.knots, high)) + 1, int((self.tilts >= 0).sum()) - 1)
+        last = min(int(np.searchsorted(self.knots, high)) + 1, len(self.knots) - 1)
         first = max(min(int(np.searchsorted(self.knots, low)) - 2, last - 1), 0)
         tilts, sds = self.tilts[first : last + 1], self.sds[first : last + 1]
         distance = np.r_[0, np.cumsum(-np.diff(tilts) * np.maximum(sds[1:], sds[:-1]))]
@@ -97,58 +139,3 @@ class SummedScale(Scale):
         coordinates = self.coordinate(values)
         exact.correction = coordinates, log_density - self._saddlepoint(coordinates)
         return exact
-
-
-class Stretches:
-    """The distribution of U under each of several falling tilts, on a lattice of its own."""
-
-    def __init__(
-        self, factors: Sequence[Scale], window: Floats, tilts: Floats, points: int, cells: int
-    ) -> None:
-        self.window, self.tilts = window, tilts
-        self.parts = [
-            tilted(f, tilts * years, cells=cells, depth=22) for f, years in zip(factors, window, strict=True)
-        ]
-        lows = window[:, None] * np.array([part.scale.value(part.low) for part in self.parts])
-        highs = window[:, None] * np.array([part.scale.value(part.high) for part in self.parts])
-        means = window[:, None] * np.array([part.mean for part in self.parts])
-        self.step = (highs - lows).sum(axis=0)[:, None] / (points - len(factors) - 1)
-        edges = self.step * np.arange(int(((highs - lows) / self.step.T).max()) + 3)
-        rows = zip(self.parts, lows, window, strict=True)
-        masses = np.array([np.diff(part.cdf((low[:, None] + edges) / years)) for part, low, years in rows])
-        # Each lattice is placed by its mean, so that a factor narrower than a cell is not displaced.
-        self.origins = means - np.vecdot(masses, edges[:, :-1])
-        self.spectra = fft.rfft(masses, points)
-        self.masses = fft.irfft(self.spectra.prod(axis=0), points)
-        self.values = self.origins.sum(axis=0)[:, None] + self.step * np.arange(points)
-        self.means = means.sum(axis=0)
-
-    def _say(self) -> Floats:
-        """Each stretch's say at its lattice points. The says at one U add up to 1."""
-        position = np.interp(self.values, self.means, np.arange(len(self.means)))
-        say: Floats = np.maximum(1 - np.abs(position - np.arange(len(self.means))[:, None]), 0)
-        return say
-
-    def log_density(self, least: float, most: float) -> tuple[Floats, Floats]:
-        """Values of U, and the untilted convolution at each. The lattice blurs the very ends of the range."""
-        blur = self.step * (len(self.parts) + 1) / 2
-        inside = (self.values > least + blur) & (self.values < most - blur)
-        sound = (self._say() > 0.5) & inside & (self.masses > 1e4 * _FFT_NOISE)
-        rows = np.nonzero(sound)[0]
-        offsets = np.sum([part.log_total for part in self.parts], axis=0) - np.log(self.step[:, 0])
-        values = self.values[sound]
-        return values, np.log(self.masses[sound]) + offsets[rows] + self.tilts[rows] * values
-
-    def margins(self, total: Margin) -> tuple[list[Margin], float]:
-        """Each recording's margin, given that of U; and the share of U's mass that no stretch reached."""
-        edges = np.column_stack([self.values, self.values[:, -1:] + self.step]) - self.step / 2
-        reached = self.masses > _FFT_NOISE
-        posterior = np.diff(total.cdf(edges)) * self._say() * reached
-        ratio = fft.rfft(posterior / np.where(reached, self.masses, 1))
-        margins = []
-        for index, part in enumerate(self.parts):
-            others = np.delete(self.spectra, index, axis=0).prod(axis=0)
-            support = np.maximum(fft.irfft(ratio * others.conj(), self.values.shape[1]), 0)
-            positions = (self.window[index] * part.values - self.origins[index][:, None]) / self.step
-            margins.append(part.margin(part.masses * interpolate_rows(support, positions)))
-        return margins, abs(1 - float(posterior.sum()))

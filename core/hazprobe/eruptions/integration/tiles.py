@@ -7,34 +7,17 @@ independent, so each U is summed out alone and their costs add.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.integration.scales import Scale
 from hazprobe.eruptions.likelihood import Likelihood
-from hazprobe.quadrature import legendre_rule
+from hazprobe.quadrature import Rule, gauss_legendre
 
 SHARE, CV, RATE = range(3)
 SHARED_AXES = 3
 _MOST_KEPT_NODES = 4_000_000
-
-
-class Rule(NamedTuple):
-    """Nodes and weights in one coordinate. Each node has a cell as wide as its weight."""
-
-    low: float
-    high: float
-    nodes: Floats
-    weights: Floats
-
-
-def gauss_legendre(low: float, high: float, count: int) -> Rule:
-    if low == high:
-        return Rule(low, high, np.array([low]), np.ones(1))
-    nodes, weights = legendre_rule(count)
-    return Rule(low, high, low + (high - low) * nodes, (high - low) * weights)
 
 
 @dataclass(frozen=True)
@@ -63,6 +46,10 @@ class Tile:
     @cached_property
     def log_values(self) -> list[Floats]:
         return [scale.log_value(rule.nodes) for scale, rule in self._axes]
+
+    @cached_property
+    def log_weights(self) -> list[Floats]:
+        return [scale.log_weight_on(rule) for scale, rule in self._axes]
 
     @property
     def _axes(self) -> list[tuple[Scale, Rule]]:
@@ -94,23 +81,22 @@ class Tile:
     def log_shared_factor(self) -> Floats:
         """The priors of θ, κ and μ and the likelihood's terms outside the groups, as (θ, κ, μ)."""
         likelihood, log_values = self.integrand.likelihood, self.log_values
-        share, cv, rate = (scale.log_weight(rule.nodes) for scale, rule in self._axes[:SHARED_AXES])
+        share, cv, rate = self.log_weights[:SHARED_AXES]
         pairs = likelihood.rate_term(np.exp(log_values[CV])[:, None], log_values[RATE]) + cv[:, None] + rate
         return (likelihood.share_term(log_values[SHARE]) + share)[:, None, None] + pairs
 
     def log_group_factor(self, group: int) -> Floats:
         """All that depends on the group's U, as a density in its coordinate."""
         likelihood, axis = self.integrand.likelihood, SHARED_AXES + group
-        term = likelihood.group_term(
+        return likelihood.group_term(
             likelihood.groups[group],
             self.uncertain(group),
+            self.log_weights[axis][:, None],
             self.log_values[SHARE][:, None, None],
             self.shape,
             self.scale,
             self.integrand.order,
         )
-        term += self.integrand.scales[axis].log_weight(self.rules[axis].nodes)[:, None]
-        return term
 
     def _sum_out(self, group: int) -> tuple[Floats, Floats, Floats]:
         """The group's factor over its peak in U, the integral of that, and the log of the peak."""

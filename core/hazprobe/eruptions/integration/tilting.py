@@ -13,7 +13,7 @@ import numpy as np
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.integration.margins import Margin, cell_piece, margin_of
 from hazprobe.eruptions.integration.scales import Scale
-from hazprobe.eruptions.integration.tiles import Rule
+from hazprobe.quadrature import Rule
 
 _SCAN = np.linspace(0, 1, 13)
 _MOST_ZOOMS = 40
