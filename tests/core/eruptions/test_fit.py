@@ -146,6 +146,20 @@ def test_with_a_known_rate_each_of_many_recordings_is_a_cut_gamma(rate):
         assert_matches(margin, CutGamma(count, rate * length), posterior.numerical_error)
 
 
+@pytest.mark.parametrize("groups", [1, 2])
+def test_with_no_fixed_recording_large_counts_leave_a_plateau_with_cliffs(groups):
+    """The counts fix the ratio of the two recordings. The later one then has a density ∝ π on its prior's range.
+
+    A second group that was never observed changes nothing but the route through the survey.
+    """
+    counts = table([[2, 300], [0, 0]], [[200, 200], [0, 0]], [263, 1], [0, groups - 1])
+    posterior = fit(counts, Priors(Fixed(1), LogUniform(1e-6, 100), Fixed(0.3), (ANY, Uniform(0.8, 1))))
+    later = posterior.recording[0][1]
+    expected = [2 * (1 - 0.8**3) / 3 / 0.36, *np.sqrt(0.64 + 0.36 * LEVELS[1:4])]
+    got = [later.mean, *later.quantile(LEVELS[1:4])]
+    assert got == pytest.approx(expected, abs=posterior.numerical_error * later.sd)
+
+
 def test_millions_of_volcanoes_on_a_long_narrow_ridge():
     """With single eruptions the data fix only θμ. Reference: θ by the incomplete beta, then scipy's quad."""
     volcanoes, singles, doubles = 4_000_000, 19_980, 20

@@ -35,6 +35,8 @@ _ALWAYS_CHECKED = (0.05, 0.25, 0.5, 0.75, 0.95)
 _SAFETY = 2
 _KNOT_ERROR = 5e-5
 """In sds: what linear interpolation between a margin's knots can add to a quantile, at any level."""
+_LATTICE_ERROR = 1e-3
+"""Likewise for a convolution's lattice, whose error does not fall steadily from level to level."""
 _DEPTH_STEP = 2.5
 _GROWTH = 1.15
 _MOST_LEVELS = 10
@@ -68,19 +70,29 @@ def _scales(likelihood: Likelihood, priors: Priors) -> list[Scale]:
     return scales
 
 
-def _convolved(integrand: Integrand, regions: Sequence[Region], depth: float, fineness: float) -> Integrand:
+def _convolved(
+    integrand: Integrand,
+    regions: Sequence[Region],
+    depth: float,
+    fineness: float,
+    *,
+    for_survey: bool = False,
+) -> Integrand:
     """The integrand with the true weight on each summed axis, wherever the regions reach."""
     if not any(isinstance(scale, SummedScale) for scale in integrand.scales):
         return integrand
     boxes = np.array([region.within(depth, interpolate=True) for region in regions if region.drop < depth])
     reach = zip(integrand.scales, boxes[:, :, 0].min(axis=0), boxes[:, :, 1].max(axis=0), strict=True)
-    scales = [s.convolved(low, high, fineness) if isinstance(s, SummedScale) else s for s, low, high in reach]
+    scales = [
+        s.convolved(low, high, fineness, for_survey=for_survey) if isinstance(s, SummedScale) else s
+        for s, low, high in reach
+    ]
     return replace(integrand, scales=scales)
 
 
 def _regions(integrand: Integrand, depth: float) -> list[Region]:
     regions = survey(integrand, depth)
-    exact = _convolved(integrand, regions, depth, 1)
+    exact = _convolved(integrand, regions, depth, 1, for_survey=True)
     corrections = [scale.correction[1] for scale in exact.scales if isinstance(scale, SummedScale)]
     return survey(exact, depth) if sum(np.ptp(correction) for correction in corrections) > 2 else regions
 
@@ -127,7 +139,7 @@ def _posterior(masses: list[TileMass], priors: Priors) -> Posterior:
     for axis, scale in enumerate(integrand.scales[SHARED_AXES:], start=SHARED_AXES):
         if isinstance(scale, SummedScale):
             margins, mismatch = scale.recording_margins(masses, axis)
-            error = max(error, mismatch)
+            error = max(error, mismatch + _LATTICE_ERROR)
         else:
             margins = [] if isinstance(scale, FixedScale) else [margin(axis)]
         observed.append(margins)

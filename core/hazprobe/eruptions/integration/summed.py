@@ -25,8 +25,8 @@ _TILT_SPACING = 1.5
 """Between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
 _BEND = 3.0
-_GENTLE = 1.0
-"""E-folds from its envelope within which the weight counts as gentle."""
+_GENTLE, _STEEP = 1.0, 5.0
+"""In e-folds from the weight's envelope: up to the first it is a kink, and up to the second a pole."""
 
 
 class SummedScale(Scale):
@@ -79,13 +79,15 @@ class SummedScale(Scale):
         middles = rule.low + (rule.high - rule.low) * (knots[1:] + knots[:-1]) / 2
         fine = self.log_weight(middles)
         envelope = Chebyshev.fit(middles[::16], fine[::16], min(len(rule.nodes) // 3, 12))
-        ratio = np.exp(np.clip(fine - envelope(middles), -_GENTLE, 200))
+        ratio = np.exp(np.clip(fine - envelope(middles), -_GENTLE, _STEEP))
         gentle = np.minimum(ratio, np.exp(_GENTLE))
         # A polynomial would ring around a pole, so its mass stays with the node of its own cell.
         widths = rule.weights / (rule.high - rule.low)
         excess = np.interp(widths.cumsum(), knots[1:], np.cumsum((ratio - gentle) * np.diff(knots)))
         felt = np.maximum(gentle @ np.diff(integral, axis=0), 0.01) + np.diff(excess, prepend=0) / widths
-        log_weight: Floats = np.minimum(envelope(rule.nodes), at_nodes + _GENTLE) + np.log(felt)
+        log_weight: Floats = (
+            at_nodes - np.clip(at_nodes - envelope(rule.nodes), -_GENTLE, _STEEP) + np.log(felt)
+        )
         return log_weight
 
     def _saddlepoint(self, coordinate: Floats) -> Floats:
@@ -120,8 +122,11 @@ class SummedScale(Scale):
 
         return self.stretches.margins(log_rest)
 
-    def convolved(self, low: float, high: float, fineness: float) -> Self:
-        """This scale with the true weight between the coordinates `low` and `high`, and a little beyond."""
+    def convolved(self, low: float, high: float, fineness: float, *, for_survey: bool) -> Self:
+        """This scale with the true weight between the coordinates `low` and `high`, and a little beyond.
+
+        A survey's grids are too coarse for `log_weight_on` to help, so they take the weight as it is.
+        """
         last = min(int(np.searchsorted(self.knots, high)) + 1, len(self.knots) - 1)
         first = max(min(int(np.searchsorted(self.knots, low)) - 2, last - 1), 0)
         tilts, sds = self.tilts[first : last + 1], self.sds[first : last + 1]
@@ -134,8 +139,9 @@ class SummedScale(Scale):
             )
         exact = copy(self)
         chosen = np.interp(np.linspace(0, distance[-1], count), distance, tilts)
-        exact.stretches = Stretches(self.factors, self.window, chosen, points, int(192 * fineness))
-        values, log_density = exact.stretches.log_density(self.least, self.least + self.span)
+        stretches = Stretches(self.factors, self.window, chosen, points, int(192 * fineness))
+        values, log_density = stretches.log_density(self.least, self.least + self.span)
         coordinates = self.coordinate(values)
         exact.correction = coordinates, log_density - self._saddlepoint(coordinates)
+        exact.stretches = None if for_survey else stretches
         return exact

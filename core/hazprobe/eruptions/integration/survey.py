@@ -13,7 +13,7 @@ from itertools import count
 
 import numpy as np
 
-from hazprobe.arrays import Floats
+from hazprobe.arrays import Floats, Ints
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.integration.tiles import SHARED_AXES, Integrand, Tile
 from hazprobe.quadrature import legendre_rule
@@ -21,6 +21,7 @@ from hazprobe.quadrature import legendre_rule
 SCAN_NODES = 11
 _GROUP_SCAN_NODES = 24
 """Many groups' errors add up, so their axes get more."""
+_MOST_GROUP_SCAN_NODES = 256
 _MOST_NODES_AN_AXIS = 56
 _MOST_SCANS = 20_000
 RESOLVED_DEPTH = 11.0
@@ -35,6 +36,10 @@ class Region:
     nodes: list[Floats]
     drops: list[Floats]
     demand: Floats
+
+    @property
+    def counts(self) -> Ints:
+        return np.array([len(nodes) for nodes in self.nodes])
 
     @property
     def drop(self) -> float:
@@ -139,39 +144,51 @@ def _scan(tile: Tile, best: Floats) -> Region:
     return Region(tile.box, [rule.nodes for rule in tile.rules], shared + drops, demand)
 
 
+def _next_scans(region: Region, depth: float) -> list[tuple[Floats, Ints]]:
+    """The boxes and node counts that should take a region's place; none if it is settled."""
+    box, counts = region.within(depth, interpolate=False), region.counts
+    if (np.diff(box) < 0.6 * np.diff(region.box)).any():
+        return [(box, counts)]
+    if len(box) > SHARED_AXES + 1:
+        # Halving every group's axis would multiply the boxes, so those get more nodes instead.
+        wanted = np.minimum(region.demand / 2, _MOST_GROUP_SCAN_NODES).astype(np.int64)
+        wanted[:SHARED_AXES] = 0
+        if (wanted > 1.2 * counts).any():
+            return [(box, np.clip(wanted, counts, 2 * counts))]
+    sharpest = int(region.demand[: SHARED_AXES if len(box) > SHARED_AXES + 1 else None].argmax())
+    if region.demand[sharpest] <= _MOST_NODES_AN_AXIS:
+        return []
+    lower, upper = box, box.copy()
+    lower[sharpest, 1] = upper[sharpest, 0] = box[sharpest].mean()
+    return [(lower, counts), (upper, counts)]
+
+
 def survey(integrand: Integrand, depth: float) -> list[Region]:
     """Disjoint regions that hold every point less than `depth` below the peak of the log density."""
-    counts = np.full(len(integrand.scales), SCAN_NODES)
-    if len(counts) > SHARED_AXES + 1:
-        counts[SHARED_AXES:] = _GROUP_SCAN_NODES
+    groups = len(integrand.scales) - SHARED_AXES
+    counts = np.array(
+        [SCAN_NODES] * SHARED_AXES + [SCAN_NODES if groups == 1 else _GROUP_SCAN_NODES] * groups
+    )
     best = np.full(1 + SHARED_AXES, -np.inf)
     serial = count()
-    waiting = [(0.0, next(serial), integrand.bounds)]
+    waiting = [(0.0, next(serial), integrand.bounds, counts)]
     settled: list[tuple[Region, Floats]] = []
-    for _ in range(_MOST_SCANS // (len(counts) - SHARED_AXES) + 100):
+    for _ in range(_MOST_SCANS // groups + 100):
         if not waiting:
             # A region that settled before a higher peak was found would claim too much.
-            stale = [(best - seen).max() > 1 for _, seen in settled]
-            waiting = [(0.0, next(serial), r.box) for (r, _), old in zip(settled, stale, strict=True) if old]
-            settled = [entry for entry, old in zip(settled, stale, strict=True) if not old]
-            if not waiting:
+            stale = [region for region, seen in settled if (best - seen).max() > 1]
+            if not stale:
                 return [region for region, _ in settled]
-        region = _scan(integrand.tile(heapq.heappop(waiting)[2], counts), best)
+            settled = [(region, seen) for region, seen in settled if (best - seen).max() <= 1]
+            waiting = [(0.0, next(serial), region.box, region.counts) for region in stale]
+        region = _scan(integrand.tile(*heapq.heappop(waiting)[2:]), best)
         if region.drop > depth:
             continue
-        box = region.within(depth, interpolate=False)
-        widths, old_widths = box[:, 1] - box[:, 0], region.box[:, 1] - region.box[:, 0]
-        sharpest = int(region.demand[:SHARED_AXES].argmax())
-        if (widths < 0.6 * old_widths).any():
-            boxes = [box]
-        elif region.demand[sharpest] > _MOST_NODES_AN_AXIS:
-            boxes = [box, box.copy()]
-            boxes[0][sharpest, 1] = boxes[1][sharpest, 0] = box[sharpest].mean()
-        else:
-            boxes = []
+        scans = _next_scans(region, depth)
+        if not scans:
             settled.append((region, best.copy()))
-        for part in boxes:
-            heapq.heappush(waiting, (region.drop - best[0], next(serial), part))
+        for scan in scans:
+            heapq.heappush(waiting, (region.drop - best[0], next(serial), *scan))
     raise ComputationError(
         "the posterior lies along a ridge too long and narrow to follow: the data fix a combination of "
         "parameters far better than any one of them. Fix one of them, or narrow its prior"

@@ -1,0 +1,68 @@
+"""What can be timed without a service."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks import ontological, workloads
+from benchmarks.rows import Row, in_megabytes, in_seconds, in_units
+from benchmarks.unit import median_seconds
+from hazprobe.arrays import Floats
+from hazprobe.eruptions.fit import fit
+from hazprobe_jobs.execution import encode, run_job
+from hazprobe_jobs.processes.eruption_example import TABLE_1
+from hazprobe_jobs.processes.posterior import PROCESS
+from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest
+
+
+def summaries(request: PosteriorRequest) -> Floats:
+    """A row for each free parameter: its mean, its sd and its quantiles."""
+    posterior = fit(request.core_counts(request.counts), request.core_priors(), quantiles=request.quantiles)
+    levels = np.array(request.quantiles)
+    return np.array([[m.mean, m.sd, *m.quantile(levels)] for m in posterior.margins if not m.is_fixed])
+
+
+def summary_seconds(request: PosteriorRequest, repeats: int = 21) -> float:
+    return median_seconds(lambda: summaries(request), repeats)
+
+
+def whole_seconds(inputs: workloads.Inputs, repeats: int) -> float:
+    return median_seconds(lambda: encode(run_job(PROCESS, PROCESS.prepare(inputs, {}))), repeats)
+
+
+def posterior_rows(unit: float, pair: workloads.Pair | None) -> Iterator[Row]:
+    yield in_units(
+        "Table 1, summaries to 0.001 sd", summary_seconds(workloads.request_of(TABLE_1), 101), unit, 6
+    )
+    yield in_units("Table 1, the whole result", whole_seconds(TABLE_1, 41), unit, 20)
+    many = workloads.request_of(workloads.table_1_times(1000))
+    yield in_units("Table 1 times 1,000, summaries", summary_seconds(many), unit, 40)
+    if pair is None:
+        return
+    for work, inputs, most in (
+        ("GVP VEI 4, default priors, summaries", workloads.VEI_4, 40),
+        ("GVP VEI 2, five periods, summaries to 0.01 sd", workloads.VEI_2_FIVE_PERIODS, 40),
+    ):
+        yield in_units(work, summary_seconds(workloads.request_of(inputs, pair)), unit, most)
+    by_region = workloads.request_of(workloads.VEI_3_BY_REGION, pair)
+    rows = by_region.model_dump(exclude={"catalogue"}, exclude_none=True)
+    regions = len(by_region.group_names(by_region.counts))
+    seconds = whole_seconds(rows, 3)
+    yield in_units(f"GVP VEI 3, recording by {regions} regions, the whole result", seconds, unit, 1000)
+    copies = [row | {"group": f"{row['group']} {copy}"} for copy in range(10) for row in rows["counts"]]
+    yield Row(
+        "ten times the regions", f"{whole_seconds(rows | {'counts': copies}, 1) / seconds:.1f} times as long"
+    )
+
+
+def ontological_rows(unit: float) -> Iterator[Row]:
+    found = {
+        count: ontological.measure(ontological.synthetic_inputs(count, 200, 20))
+        for count in (500, 1000, 5000)
+    }
+    seconds = {count: run.prepare_seconds + run.worker_seconds for count, run in found.items()}
+    yield in_seconds("1,000 branches × 200 sites × 20 levels, arrays to result", seconds[1000], 2)
+    yield in_units("5,000 branches × 200 sites × 20 levels", seconds[5000], unit, 2000)
+    yield in_megabytes("its worker's peak memory", found[5000].worker_peak_bytes, 2000)
+    ratio = seconds[5000] / seconds[500]
+    yield Row("5,000 branches against 500", f"{ratio:.1f} times as long", "12 times", ratio <= 12)
