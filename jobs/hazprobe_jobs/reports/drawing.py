@@ -1,0 +1,68 @@
+"""From a chart to SVG or PNG. Only this module loads matplotlib."""
+
+import io
+import warnings
+from typing import Any
+
+import matplotlib.style
+from lxml import etree
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from hazprobe_jobs.reports.page import Chart
+from hazprobe_jobs.reports.policy import TEMPLATES
+
+WIDTH_INCHES = 6.5
+_TITLE_INCHES = 0.3
+
+# A PNG needs its letters on this machine. matplotlib's own font lacks the scripts of East and South Asia.
+_WIDER_FONTS = ("Noto Sans CJK JP", "Noto Sans Thai", "Noto Sans Devanagari", "Arial Unicode MS")
+# An SVG keeps its text as text, for the reader's fonts. None of these is wider than the one it was laid out in.
+_BROWSER_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
+
+
+def png(chart: Chart) -> bytes:
+    return _saved(chart, titled=True, format="png", metadata={"Software": None})
+
+
+def svg(chart: Chart, *, titled: bool) -> bytes:
+    """With attributes in place of styles, which the report's policy forbids."""
+    root = etree.fromstring(_saved(chart, titled=titled, format="svg", metadata={"Date": None}))
+    etree.strip_elements(root, "{*}metadata", "{*}style", etree.Comment)
+    for element in root.iter():
+        for declaration in filter(None, element.attrib.pop("style", "").split(";")):
+            name, _, value = declaration.partition(":")
+            if name.strip() not in ("font-family", "white-space"):
+                element.set(name.strip(), value.strip())
+    for group in root.iter("{*}g"):
+        group.attrib.pop("id", "")  # They would repeat from figure to figure in a page.
+    root.attrib.update(
+        {"font-family": _BROWSER_FONTS, "stroke-linejoin": "round", "role": "img", "aria-label": chart.title}
+    )
+    return etree.tostring(root, encoding="utf-8")
+
+
+def _saved(chart: Chart, *, titled: bool, **options: Any) -> bytes:
+    installed = set(fontManager.get_font_names())
+    own = {
+        "svg.hashsalt": chart.name,
+        "font.family": ["DejaVu Sans", *(font for font in _WIDER_FONTS if font in installed)],
+    }
+    with matplotlib.style.context(["default", TEMPLATES / "figure.mplstyle", own]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES), layout="constrained")
+        chart.draw(figure)
+        if titled:
+            _add_title(figure, chart)
+        content = io.BytesIO()
+        figure.savefig(content, **options)
+    return content.getvalue()
+
+
+def _add_title(figure: Figure, chart: Chart) -> None:
+    """In a strip of its own: a `suptitle` would lie on top of the legend."""
+    top = chart.height / (chart.height + _TITLE_INCHES)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, top))
+    for legend in figure.legends:
+        legend.set_bbox_to_anchor((0, 0, 1, top))
+    figure.text(0.5, (1 + top) / 2, chart.title, ha="center", va="center", size="large", weight="bold")

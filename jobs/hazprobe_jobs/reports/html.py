@@ -1,0 +1,37 @@
+"""From a page to HTML. Only this module loads Jinja."""
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from hazprobe_jobs.reports.drawing import svg
+from hazprobe_jobs.reports.page import OPEN_ROWS, Chart, Page
+from hazprobe_jobs.reports.policy import CONTENT_SECURITY_POLICY, STYLE_SHEET, TEMPLATES
+from hazprobe_jobs.reports.provenance import provenance
+from hazprobe_jobs.schemas.results import Result
+
+
+def _inline(chart: Chart) -> Markup:
+    """Safe as markup: an XML serializer has escaped its text."""
+    return Markup(svg(chart, titled=False).decode())
+
+
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_ENVIRONMENT.filters |= {"svg": _inline, "kind": lambda block: type(block).__name__}
+
+
+def write_html(process_id: str, result: Result, page: Page) -> str:
+    return _ENVIRONMENT.get_template("report.html").render(
+        page=page,
+        result=result,
+        figures=list(page.charts()),
+        provenance=provenance(process_id, result),
+        open_rows=OPEN_ROWS,
+        policy=CONTENT_SECURITY_POLICY,
+        style_sheet=Markup(STYLE_SHEET),
+    )

@@ -1,0 +1,100 @@
+"""Numbers and names, as a reader would like to see them."""
+
+import math
+import re
+import unicodedata
+from itertools import accumulate
+
+from hazprobe.significance.verdict import rejects
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# What XML forbids, and the marks that would reverse the text that follows a name.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """To `digits` significant digits. None is an empty cell.
+
+    >>> number(0.0024337), number(0.5), number(12345.6), number(-2.9e-7, 2)
+    ('0.00243', '0.500', '12,300', '−2.9 × 10⁻⁷')
+    """
+    if not value:
+        return "" if value is None else "0"
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    exponent = int(power)
+    if -5 <= exponent < 9:
+        written = f"{float(f'{mantissa}e{power}'):,.{max(digits - 1 - exponent, 0)}f}"
+    else:
+        written = f"{mantissa} × 10{str(exponent).translate(_SUPERSCRIPTS)}"
+    return written.replace("-", "−")
+
+
+def exact(value: float | None, digits: int = 9) -> str:
+    """A number that somebody chose, such as a threshold or a tick, with no padding.
+
+    >>> exact(0.05), exact(1500.0), exact(1e-6)
+    ('0.05', '1,500', '10⁻⁶')
+    """
+    mantissa, times, power = number(value, digits).partition(" × ")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    return power if times and mantissa == "1" else mantissa + times + power
+
+
+def percent(probability: float) -> str:
+    """A chance, which rounding never turns into certainty or impossibility.
+
+    >>> percent(0.123), percent(0.00456), percent(0.9962), percent(1.0), percent(1e-9)
+    ('12%', '0.46%', '99.6%', 'over 99.9%', 'under 0.0001%')
+    """
+    if probability > 0.999:
+        return "over 99.9%"
+    if 0 < probability < 1e-6:
+        return "under 0.0001%"
+    return f"{number(100 * probability, 3 if probability > 0.99 else 2)}%"
+
+
+def level(probability: float) -> str:
+    """A chosen probability, such as a quantile's."""
+    return f"{exact(100 * probability)}%"
+
+
+def p_value(value: float | None, significance: float) -> str:
+    """With as many digits as it takes to stay on its own side of `significance`.
+
+    >>> p_value(0.12016, 0.05), p_value(0.05004, 0.05), p_value(1.0, 0.05)
+    ('0.12', '0.05004', '1')
+    """
+    if value is None:
+        return ""
+    side = rejects(value, significance)
+    return exact(
+        value, next(n for n in range(2, 18) if rejects(float(f"{value:.{n}g}"), significance) == side)
+    )
+
+
+def expected_count(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else number(value, 3 if value >= 1 else 2)
+
+
+def digits_for(mean: float, sd: float) -> int:
+    """Enough digits to tell a narrow distribution's quantiles apart."""
+    return min(max(3, 2 + math.floor(math.log10(mean / sd))), 9) if mean > 0 and sd > 0 else 3
+
+
+def counted(count: float, one: str, many: str = "") -> str:
+    return f"{exact(count, 12)} {one if count == 1 else many or one + 's'}"
+
+
+def short(name: str | None, most: int = 100) -> str:
+    """A user's name on one line, at most `most` letters wide. Names often differ only at the end, so it stays.
+
+    >>> short("Mount Such-and-Such, north cone", 20)
+    'Mount Such-an…h cone'
+    """
+    name = _UNPRINTABLE.sub(" ", name or "")
+    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in name]
+    if sum(widths) <= most:
+        return name
+    head = sum(width <= 2 * most // 3 for width in accumulate(widths))
+    tail = sum(width < most - 2 * most // 3 for width in accumulate(reversed(widths)))
+    return f"{name[:head]}…{name[len(name) - tail :]}"
