@@ -87,9 +87,9 @@ class Bands:
         return float(np.clip(escaped, 0, 1))
 
     def tail_for(self, significance: float) -> float:
-        """The largest tail, to 1%, whose limits uniform scores leave with at most this chance."""
+        """The largest tail, to four digits, whose limits uniform scores leave with at most this chance."""
         safe, unsafe = significance / (2 * len(self.points)), 0.5
-        while unsafe > 1.01 * safe:
+        while unsafe > 1.0001 * safe:
             middle = float(np.sqrt(safe * unsafe))
             holds = self.escape_probability(middle) <= significance
             safe, unsafe = (middle, unsafe) if holds else (safe, middle)

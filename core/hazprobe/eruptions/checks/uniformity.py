@@ -20,14 +20,14 @@ _NORMAL_95 = float(special.ndtri(0.975))
 def kolmogorov_smirnov(scores: Floats) -> float:
     """The two-sided P value. `scipy.stats` has it too, but takes longer to load than a merge takes to run.
 
-    Where it is small, twice the exact one-sided value is within 0.1% of it, and above. Elsewhere
-    Kolmogorov's limit serves, with two correction terms [Vr18].
+    Up to 0.2, twice the exact one-sided value is within 0.2% of it, and never below. Elsewhere no
+    verdict hangs on it, and Kolmogorov's limit with two correction terms adds at most 0.1/n.
     """
     size = len(scores)
     gaps = np.sort(scores) - np.arange(size) / size
     distance = max(gaps.max(), 1 / size - gaps.min())
     scaled = np.sqrt(size) * distance
-    if scaled > 1.05 or distance >= 0.5:
+    if scaled > 1.05 - 0.2 / np.sqrt(size) or distance >= 0.5:
         return min(2 * float(special.smirnov(size, distance)), 1.0)
     return float(special.kolmogorov(scaled + 1 / (6 * np.sqrt(size)) + (scaled - 1) / (4 * size)))
 
@@ -97,7 +97,7 @@ def _uniformity(scores: Floats, bands: Bands) -> Uniformity:
 
 def _coverage(log_likelihood_scores: Floats, level: float) -> Coverage:
     """The snug set is the `level` of the posterior with the highest likelihood [RSC15, section 3]."""
-    hits = np.cumsum(log_likelihood_scores >= 1 - level)
+    hits = np.cumsum(log_likelihood_scores >= 1 - level, dtype=np.int64)
     tails = Tails(*map(float, binomial_tails(hits[-1], len(hits), np.array(level))))
     return Coverage(hits, tails.p_value("two-sided"))
 

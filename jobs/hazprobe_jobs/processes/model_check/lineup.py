@@ -16,7 +16,7 @@ _MOST_DATES = 2_000_000
 
 def _window_starts(row: CountRow, periods: Sequence[Period], years: Floats) -> Floats:
     """A record shorter than its period ends with the period, unless its own dates begin earlier."""
-    starts = np.array([period.end + 1 for period in periods]) - years
+    starts: Floats = np.array([period.end + 1 for period in periods]) - years
     for index, period in enumerate(periods):
         starts[index] = min(
             [starts[index], *(year for year in row.event_years or () if year >= period.start)]

@@ -14,9 +14,9 @@ from hazprobe_jobs.schemas.fields import Model
 VerificationJob = EruptionJob[VerificationRequest]
 
 TOLERANCE = COARSE
-_LEAST_SHARED_WORK = 10
-"""A small job is still cut into parts, for other workers to take, but none smaller than this."""
-_PARTS_OF_A_SMALL_JOB = 8
+_PARTS_OF_A_SHORT_JOB = 8
+"""A short job is still cut into parts, for other workers to take."""
+_LEAST_IN_A_SHORT_PART = 8
 
 
 class VerificationPart(Model):
@@ -36,12 +36,21 @@ def experiment_of(request: VerificationRequest) -> Experiment:
 
 
 def _seconds_a_replication(experiment: Experiment) -> float:
-    return 0.01
+    """A rough fit to timings. It only sizes the parts: no number in a result depends on it."""
+    design, priors = experiment.design, experiment.priors
+    volcanoes, uncertain = int(design.volcanoes.sum()), len(priors.uncertain_periods)
+    width = 2 if priors.mean_rate.high > 1000 * priors.mean_rate.low else 1
+    sharpness = max(volcanoes / 263, 0.1) ** 0.25
+    axes = design.groups**1.2 * (2 * uncertain if uncertain > 1 else 1)
+    windows = 1 + min(len(design.volcanoes) / design.groups - 1, 24) / 6
+    fitting = 0.008 * width * sharpness * axes * windows
+    scoring = 1e-5 * experiment.draws * (design.groups * max(uncertain, 1) + len(design.volcanoes) / 8)
+    return float(fitting + scoring + 1e-7 * volcanoes * len(priors.recording))
 
 
 def _part_count(experiment: Experiment, replications: int) -> int:
     by_time = math.ceil(replications * _seconds_a_replication(experiment))
-    return min(max(by_time, min(replications // _LEAST_SHARED_WORK, _PARTS_OF_A_SMALL_JOB)), replications)
+    return min(max(by_time, min(replications // _LEAST_IN_A_SHORT_PART, _PARTS_OF_A_SHORT_JOB)), replications)
 
 
 def plan(job: VerificationJob) -> int:

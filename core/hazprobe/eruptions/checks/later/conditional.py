@@ -8,7 +8,7 @@ recorded years its count is negative binomial, with the generating function
 A quiet volcano is active with probability a = θp₀/(1 - θ + θp₀), so it has 1 - a + a (1 + c(1 - z))^-α.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,29 +56,22 @@ class Points:
             )
 
 
-def cumulants(terms: Iterator[Term], shape: tuple[int, ...]) -> Floats:
-    """The first three of T's Poisson mean, on a new first axis. T's own variance is the first two's sum."""
-    total = np.zeros((3, *shape))
+def cumulants(terms: Iterable[Term]) -> list[Floats]:
+    """The first three of T's Poisson mean. T's own variance is the sum of the first two."""
+    total = [np.zeros(())] * 3
     for term in terms:
-        mean = term.shape * term.scale
+        mean, scale = term.shape * term.scale, term.scale
         if term.active is None:
-            total[0] += mean
-            total[1] += mean * term.scale
-            total[2] += 2 * mean * term.scale**2
+            own = [mean, mean * scale, 2 * mean * scale**2]
         else:
-            first, lost = term.copies * term.active * mean, (1 - term.active) * mean
-            total[0] += first
-            total[1] += first * (term.scale + lost)
-            total[2] += first * (2 * term.scale**2 + lost * (3 * term.scale + 2 * lost - mean))
+            first, lost = term.active * (term.copies * mean), (1 - term.active) * mean
+            own = [
+                first,
+                first * (scale + lost),
+                first * (2 * scale**2 + lost * (3 * scale - mean + 2 * lost)),
+            ]
+        total = [sum_so_far + part for sum_so_far, part in zip(total, own, strict=True)]
     return total
-
-
-def mixed_cumulants(conditional: Floats, given: Floats) -> Floats:
-    """Sum out U, the last axis but one, by the law of total cumulance."""
-    mean = (conditional * given[0]).sum(axis=-2)
-    offset = given[0] - mean[..., None, :]
-    second, third = given[1] + offset**2, given[2] + offset * (3 * given[1] + offset**2)
-    return np.array([mean, (conditional * second).sum(axis=-2), (conditional * third).sum(axis=-2)])
 
 
 def log_generating_function(terms: list[Term], gap: Complexes) -> Complexes:

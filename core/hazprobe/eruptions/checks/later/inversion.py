@@ -68,7 +68,7 @@ class InvertedLaw:
         if mean > -_LOG_IMPOSSIBLE:
             # Chernoff's bound, P(T ≤ k) ≤ G(z)/z^k, spares the counts far below a narrow law.
             tilts = np.geomspace(-_LOG_IMPOSSIBLE / mean, 2, 24)
-            bounds = (_LOG_IMPOSSIBLE - log_g(-tilts + 0j).real) / tilts
+            bounds = (_LOG_IMPOSSIBLE - log_g(-tilts.astype(np.complex128)).real) / tilts
             if bounds.max() >= 1:
                 self._least = int(bounds.max())
                 # What lies below is magnified by the damping, so that must be gentler than the bound's decay.
@@ -92,8 +92,8 @@ class InvertedLaw:
         values = np.zeros(0, complex)
         while len(values) < _MOST_FREQUENCIES:
             wanted = max(2 * len(values), _FIRST_FREQUENCIES)
-            steps = np.arange(wanted if 2 * wanted < period // 2 else period // 2 + 1)
-            log_z = (_LOG_DAMPING + 2j * np.pi * steps) / float(period)
+            steps = np.arange(wanted if wanted < period // 2 else period // 2 + 1)
+            log_z = (_LOG_DAMPING + 2j * np.pi * steps.astype(np.complex128)) / float(period)
             added = log_z[len(values) :]
             values = np.r_[values, np.exp(self._log_g(added) - self._least * added)]
             if (block := _Block(period, log_z, values)).has_settled(period // 4 if number else 0):

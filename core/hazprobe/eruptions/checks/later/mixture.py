@@ -11,7 +11,13 @@ from typing import Self
 import numpy as np
 
 from hazprobe.arrays import Floats, Ints
-from hazprobe.eruptions.checks.later.conditional import Complexes, Points, Term, log_generating_function
+from hazprobe.eruptions.checks.later.conditional import (
+    Complexes,
+    Points,
+    Term,
+    cumulants,
+    log_generating_function,
+)
 from hazprobe.eruptions.checks.later.nodes import LaterTile
 from hazprobe.eruptions.integration.tiles import SHARE
 from hazprobe.quadrature import gauss_rule
@@ -21,16 +27,19 @@ _TINY = 1e-100
 _MOST_VALUES_AT_ONCE = 500_000
 
 
-def _cells(weights: Floats, cumulants: Floats) -> tuple[Ints, Floats]:
-    """The cell that each node falls in, and the logarithm of its squared coefficient of variation."""
-    mean, variance, third = np.maximum(cumulants[0], _TINY), np.maximum(cumulants[1], _TINY), cumulants[2]
+def _cells(weights: Floats, moments: Floats) -> tuple[Ints, Floats]:
+    """The cell that each node falls in, and the logarithm of its squared coefficient of variation.
+
+    `moments` holds three cumulants for each node.
+    """
+    mean, variance, third = np.maximum(moments[0], _TINY), np.maximum(moments[1], _TINY), moments[2]
     log_mean = np.log(mean)
     # What is small beside the Poisson's own variance need not be told apart.
     log_variation = np.log(variance / mean**2 + 0.01 / (1 + mean))
     skew = np.arcsinh(third / np.exp(2 * log_variation + 3 * log_mean))
     # A cell's width in the mean is a fraction of its own sd, or too little to hold much of the posterior.
     overall_sd = np.sqrt(weights @ (log_mean - weights @ log_mean) ** 2)
-    width = np.minimum(np.maximum(0.2 * np.sqrt(mean + variance) / mean, 0.002 * overall_sd), 0.15)
+    width = np.minimum(np.maximum(0.1 * np.sqrt(mean + variance) / mean, 0.002 * overall_sd), 0.15)
     octave = np.floor(np.log2(width / 0.15))
     keys = np.floor([log_mean / (0.15 * 2**octave), octave, log_variation / 0.1, skew / 0.15]).astype(
         np.int64
@@ -41,14 +50,14 @@ def _cells(weights: Floats, cumulants: Floats) -> tuple[Ints, Floats]:
     ], log_variation
 
 
-def _representatives(weights: Floats, cumulants: Floats) -> tuple[Ints, Floats, Floats]:
+def _representatives(weights: Floats, moments: Floats) -> tuple[Ints, Floats, Floats]:
     """For each cell: a heavy node near its centre, the cell's weight, and its mean over that node's."""
-    cells, log_variation = _cells(weights, cumulants)
+    cells, log_variation = _cells(weights, moments)
     cell_weights = np.bincount(cells, weights)
-    centre, mean = (np.bincount(cells, weights * x) / cell_weights for x in (log_variation, cumulants[0]))
+    centre, mean = (np.bincount(cells, weights * x) / cell_weights for x in (log_variation, moments[0]))
     order = np.lexsort((np.abs(log_variation - centre[cells]) / 0.005 - np.log(weights), cells))
     chosen = order[np.searchsorted(cells[order], np.arange(len(cell_weights)))]
-    return chosen, cell_weights.astype(float), mean / np.maximum(cumulants[0, chosen], _TINY)
+    return chosen, cell_weights.astype(float), mean / np.maximum(moments[0, chosen], _TINY)
 
 
 def _heavy(weights: Floats) -> Ints:
@@ -76,10 +85,10 @@ class _Batch:
         yardstick = np.minimum(np.sqrt(mean + variance), mean / 2) + _TINY
         groups = []
         for index, group in later.groups.items():
-            conditional, given = later.given_uncertain(index)
-            probabilities, uncertain = conditional[share, :, pair], tile.uncertain(index)
+            probabilities, uncertain = tile.conditional(index)[share, :, pair], tile.uncertain(index)
+            means = cumulants(points.terms(group, uncertain, tile.integrand.order))[0]
             # Few values of U do, where it moves the count by little.
-            order = 3 + int(np.minimum(np.ptp(given[0][share, :, pair], axis=1) / yardstick, 1e6).max())
+            order = 3 + int(np.minimum(np.ptp(means, axis=0) / yardstick, len(uncertain)).max())
             if order < len(uncertain) and uncertain.all():
                 logs, probabilities = gauss_rule(
                     np.tile(np.log(uncertain.T), (len(nodes), 1)), probabilities, order
@@ -97,6 +106,8 @@ class _Batch:
 
 
 def _log_sum(logs: Complexes, axis: int) -> Complexes:
+    if logs.shape[axis] == 1:
+        return logs.squeeze(axis)
     peak = logs.real.max(axis=axis, keepdims=True)
     total: Complexes = np.log(np.exp(logs - peak).sum(axis=axis) + 1e-300) + peak.squeeze(axis)
     return total
@@ -105,11 +116,11 @@ def _log_sum(logs: Complexes, axis: int) -> Complexes:
 class Mixture:
     def __init__(self, tiles: Sequence[LaterTile]) -> None:
         weights = np.concatenate([later.weights.ravel() for later in tiles])
-        cumulants = np.hstack([later.cumulants.reshape(3, -1) for later in tiles])
-        self.mean = float(weights @ cumulants[0])
-        self.sd = float(np.sqrt(self.mean + weights @ (cumulants[1] + (cumulants[0] - self.mean) ** 2)))
+        moments = np.hstack([later.cumulants.reshape(3, -1) for later in tiles])
+        self.mean = float(weights @ moments[0])
+        self.sd = float(np.sqrt(self.mean + weights @ (moments[1] + (moments[0] - self.mean) ** 2)))
         nodes = _heavy(weights)
-        chosen, weights, stretch = _representatives(weights[nodes], cumulants[:, nodes])
+        chosen, weights, stretch = _representatives(weights[nodes], moments[:, nodes])
         kept = _heavy(weights)
         nodes, weights, stretch = nodes[chosen[kept]], weights[kept] / weights[kept].sum(), stretch[kept]
         self._batches = []

@@ -6,13 +6,13 @@ to the next node's, and their mixture would be a staircase.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
-from hazprobe.eruptions.checks.later.conditional import Points, cumulants, mixed_cumulants
+from hazprobe.eruptions.checks.later.conditional import Points, cumulants
 from hazprobe.eruptions.exposure import Group
 from hazprobe.eruptions.integration.adaptive import tiles_over
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass, shares_of
@@ -21,6 +21,8 @@ _FACTORS = 1.4 ** np.arange(19)
 _MOST_RIPPLE = 3e-4
 _MOST_RELATIVE_RIPPLE = 0.02
 _LEAST_TAIL = 1e-6
+_HARMLESS_SHARE = 0.05
+"""A U that gives less of the variance than this has nodes to spare."""
 _MOST_NODES = 400_000_000
 
 
@@ -34,20 +36,32 @@ class LaterTile:
     """By the group's number, the volcanoes whose later eruptions count."""
     years: float
 
-    def given_uncertain(self, index: int) -> tuple[Floats, Floats]:
-        """The probability of each node of the group's U, and the cumulants of the group's count there."""
+    def _given_uncertain(self, index: int) -> list[Floats]:
+        """The probability of each node of the group's U, then the cumulants of the group's count there."""
         tile = self.mass.tile
         points = Points(tile.log_values[SHARE][:, None, None], tile.shape, tile.scale, self.years)
         terms = points.terms(self.groups[index], tile.uncertain(index), tile.integrand.order)
-        conditional = tile.conditional(index)
-        return conditional, cumulants(terms, conditional.shape)
+        return list(np.broadcast_arrays(tile.conditional(index), *cumulants(terms)))
 
     @cached_property
+    def _summed(self) -> tuple[Floats, dict[int, Floats]]:
+        """The cumulants with every U summed out, and the part of the variance that comes from each U."""
+        total, from_uncertain = np.zeros((3, *self.mass.weights.shape)), {}
+        over_uncertain = partial(np.einsum, "tup,tup->tp")
+        for index in self.groups:
+            conditional, first, second, third = self._given_uncertain(index)
+            mean = over_uncertain(conditional, first)
+            offset = first - mean[:, None]
+            moment = conditional * offset
+            from_uncertain[index] = over_uncertain(moment, offset)
+            total[0] += mean
+            total[1] += over_uncertain(conditional, second) + from_uncertain[index]
+            total[2] += over_uncertain(conditional, third) + over_uncertain(moment, 3 * second + offset**2)
+        return total, from_uncertain
+
+    @property
     def cumulants(self) -> Floats:
-        total: Floats = np.sum(
-            [mixed_cumulants(*self.given_uncertain(index)) for index in self.groups], axis=0
-        )
-        return total
+        return self._summed[0]
 
     @property
     def weights(self) -> Floats:
@@ -58,14 +72,13 @@ class LaterTile:
         counts = self.mass.tile.counts
         factors = np.ones(len(counts))
         variance = self.cumulants[0] + self.cumulants[1]
-        for index in (index for index in self.groups if counts[SHARED_AXES + index] > 1):
-            conditional, given = self.given_uncertain(index)
-            others = np.maximum(
-                variance[:, None] - _spread(conditional, given[0], 1), self.cumulants[0][:, None]
-            )
-            factors[SHARED_AXES + index] = _refinement(
-                self.weights[:, None] * conditional, given[0], others, 1
-            )
+        for index, own in self._summed[1].items():
+            if self.weights[own > _HARMLESS_SHARE * variance].sum() > _MOST_RELATIVE_RIPPLE * _LEAST_TAIL:
+                conditional, first, *_ = self._given_uncertain(index)
+                others = np.maximum(variance - own, self.cumulants[0])[:, None]
+                factors[SHARED_AXES + index] = _refinement(
+                    self.weights[:, None] * conditional, first, others, 1
+                )
         weights, mean, variance = (
             values.reshape(counts[:SHARED_AXES]) for values in (self.weights, self.cumulants[0], variance)
         )

@@ -70,7 +70,7 @@ def information_gains(eruptions: Ints, rates: Floats, average_rate: float) -> Fl
     An eruption falls at a volcano with a probability in proportion to its mean rate, so the total
     is of no account, and neither is the way in which volcanoes are gathered into rows.
 
-    >>> information_gains(np.array([3, 1]), np.array([2.0, 0.5]), 1.0).sum() / np.log(2)
-    np.float64(2.0)
+    >>> information_gains(np.array([3, 1]), np.array([2.0, 0.5]), 1.0) / np.log(2)
+    array([ 3., -1.])
     """
-    return special.xlogy(eruptions, rates / average_rate)
+    return special.xlogy(eruptions.astype(np.float64), rates / average_rate)
