@@ -29,6 +29,7 @@ from hazprobe_cli.main import use_one_thread
 from tests.live.service import ASYNC, Service, kill
 
 VICTIMS = {"child": 4, "api": 2, "worker": 2, "redis": 2, "everything": 1}
+JOBS_BETWEEN_KILLS = (10, 70)
 SEEDS = range(3)
 BATCH = 5
 RAREST_SHARE = 0.003
@@ -110,10 +111,17 @@ class Clients:
             time.sleep(0.2)
 
 
-def kill_at_random(service: Service, rng: random.Random, done: threading.Event) -> Counter[str]:
+def kill_at_random(
+    service: Service, clients: Clients, rng: random.Random, done: threading.Event
+) -> Counter[str]:
+    """The pace follows the jobs, not the clock, so a slow machine gets as many kills as a fast one."""
     kills: Counter[str] = Counter()
     bag: list[str] = []
-    while not done.wait(rng.uniform(1, 5)):
+    due = 0
+    while not done.wait(rng.uniform(0, 0.2)):
+        if len(clients.job_ids) < due:
+            continue
+        due = len(clients.job_ids) + rng.randint(*JOBS_BETWEEN_KILLS)
         bag = bag or rng.sample(list(VICTIMS), counts=list(VICTIMS.values()), k=sum(VICTIMS.values()))
         victim = bag.pop()
         with suppress(psutil.NoSuchProcess, IndexError):  # it may be between lives
@@ -146,7 +154,7 @@ def main() -> int:
         service.start()
         began, done = time.monotonic(), threading.Event()
         clients = Clients(service, mix, began + 60 * options.minutes)
-        killer = threads.submit(kill_at_random, service, rng, done)
+        killer = threads.submit(kill_at_random, service, clients, rng, done)
         try:
             batches = threads.map(clients.run, (numbers[start : start + BATCH] for start in numbers[::BATCH]))
             first = [verdict for batch in batches for verdict in batch]

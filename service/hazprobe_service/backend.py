@@ -22,6 +22,7 @@ from hazprobe_service.problems import RefusalError
 STORE_THREADS = 32
 THREAD_WAIT_SECONDS = 0.8  # with the store's own timeout, an outage is a 503 within 3 s
 LOOK_SECONDS = 0.5
+SMALLEST_POOL = 4  # so that a few large files do not hold up a small one
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,7 +31,7 @@ T = TypeVar("T")
 class Backend:
     def __init__(self, settings: Settings) -> None:
         self.store = JobStore(settings.store_url)
-        self.pool = ProcessPool(max(settings.workers, 2))
+        self.pool = ProcessPool(max(settings.workers, SMALLEST_POOL))
         self.endings = Endings()
         self.is_stopping = False
         self._threads = ThreadPoolExecutor(STORE_THREADS, "store")

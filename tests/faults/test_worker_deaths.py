@@ -5,6 +5,7 @@ import time
 import pytest
 
 from hazprobe_jobs.processes.registry import PROCESSES
+from hazprobe_jobs.store.records import JobRecord, job_key
 from tests.live.examples import TABLE_1, example_of, in_process
 from tests.live.service import eventually, is_gone
 
@@ -66,7 +67,10 @@ def test_a_job_that_kills_its_whole_worker_does_not_take_a_long_neighbour_down(o
     eventually(lambda: service.starts("neighbour"))
     killer = service.submit("drill", {"name": "killer", "act": "kill-worker"})
 
-    eventually(lambda: len(service.starts("neighbour")) == 3 or service.status(killer)["status"] == "failed")
+    def is_last_attempt():
+        return JobRecord.parse(service.redis().get(job_key(neighbour))).open[0].attempts == 3
+
+    eventually(lambda: is_last_attempt() or service.status(killer)["status"] == "failed")
     time.sleep(1)  # time enough for the killer to strike, if it were let in beside the neighbour
     (service.folder / "go").touch()
 

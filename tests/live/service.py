@@ -30,10 +30,10 @@ class Start(NamedTuple):
 
 
 def eventually(condition, seconds=PATIENCE_SECONDS):
-    """The first true value of `condition()`. While the API restarts, its refusals count as false."""
+    """The first true value of `condition()`. A refused connection counts as false."""
     deadline = time.monotonic() + seconds
     while True:
-        with suppress(httpx.TransportError):
+        with suppress(httpx.TransportError, redis.ConnectionError):
             if value := condition():
                 return value
         assert time.monotonic() < deadline, f"still false after {seconds} s"

@@ -1,15 +1,18 @@
 import http.client
+import io
 import json
 import sys
+import zipfile
 
 import psutil
 import pytest
 
-from tests.live.examples import TABLE_1
-from tests.live.service import ASYNC
+from tests.live.examples import TABLE_1, example_of
+from tests.live.service import ASYNC, Service
 
 ROUTE = "/processes/posterior/execution"
 MEBIBYTE = 2**20
+OBSERVED = {"observations": [{"exceedances": 1, "years": 50}]}
 
 
 def test_a_declared_size_past_the_limit_is_refused_before_the_body(service):
@@ -23,19 +26,95 @@ def test_a_declared_size_past_the_limit_is_refused_before_the_body(service):
     connection.close()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps another process's memory")
-def test_an_endless_body_is_counted_as_it_streams_and_never_held_in_memory(own_service):
-    service = own_service(workers=1)
-    assert service.post("drill", {}, {}).status_code == 200
-    api = service.part("api")
-    cap = api.memory_info().data + 128 * MEBIBYTE
-    api.rlimit(psutil.RLIMIT_DATA, (cap, cap))
+@pytest.fixture(scope="module")
+def capped(tmp_path_factory):
+    """A service whose API, and each process of its pool, may take only so much more memory."""
+    if sys.platform != "linux":
+        pytest.skip("only Linux caps another process's memory")
+    with Service(tmp_path_factory.mktemp("capped"), workers=1) as service:
+        service.start().http.post(
+            "/processes/posterior/upload", files={"inputs": json.dumps(TABLE_1).encode()}
+        )
+        api = service.part("api")
+        for process, room in [(api, 128), *((child, 768) for child in api.children())]:
+            cap = process.memory_info().data + room * MEBIBYTE
+            process.rlimit(psutil.RLIMIT_DATA, (cap, cap))
+        yield service
 
-    answer = service.http.post(ROUTE, content=(b" " * MEBIBYTE for _ in range(260)))
+
+def test_an_endless_body_is_counted_as_it_streams_and_never_held_in_memory(capped):
+    answer = capped.http.post(ROUTE, content=(b" " * MEBIBYTE for _ in range(260)))
 
     assert answer.status_code == 413
     assert "HAZPROBE_MAX_REQUEST_BYTES" in answer.json()["detail"]
-    assert service.post("drill", {}, {}).status_code == 200
+
+
+def test_a_body_that_swells_when_it_is_read_is_refused_and_harms_nothing(capped):
+    answer = capped.http.post(ROUTE, content=b'{"inputs": {"counts": [' + b"[]," * 20_000_000 + b"[]]}}")
+
+    assert answer.status_code == 413
+    assert capped.post("posterior", TABLE_1, {}).status_code == 200
+
+
+def test_an_archive_that_unpacks_past_the_limit_is_refused(capped):
+    archive = io.BytesIO()
+    with (
+        zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as writer,
+        writer.open("hazard_curve-rlz-000-PGA.csv", "w") as member,
+    ):
+        member.writelines(bytes(MEBIBYTE) for _ in range(1025))
+    files = {"ensemble": ("curves.zip", archive.getvalue()), "inputs": json.dumps(OBSERVED).encode()}
+
+    answer = capped.http.post("/processes/ontological-test/upload", files=files)
+
+    assert answer.status_code == 422
+    assert "HAZPROBE_MAX_UNPACKED_BYTES" in answer.text
+
+
+PAST_THE_LIMIT = {
+    "COUNT_ROWS": lambda: ("posterior", TABLE_1 | {"counts": [{"eruptions": [0, 1]}] * 100_001}),
+    "PERIODS": lambda: (
+        "posterior",
+        {
+            "periods": [{"start": year, "end": year, "recording": 1} for year in range(21)],
+            "counts": [{"eruptions": [0] * 21}],
+        },
+    ),
+    "GROUPS": lambda: (
+        "posterior",
+        TABLE_1
+        | {"recording_by_group": True, "counts": [{"eruptions": [0, 1], "group": n} for n in range(201)]},
+    ),
+    "REPLICATIONS": lambda: ("verification", example_of("verification") | {"replications": 100_001}),
+    "BRANCHES": lambda: (
+        "ontological-test",
+        OBSERVED | {"ensemble": {"probabilities": [0.1] * 1_000_001, "investigation_time": 1}},
+    ),
+    "CURVE_VALUES": lambda: (
+        "ontological-test",
+        OBSERVED
+        | {
+            "ensemble": {
+                "levels": list(range(1, 1001)),
+                "investigation_time": 1,
+                "sites": [{"id": "A", "curves": [[0] * 1000] * 20_001}],
+            },
+            "threshold": 1,
+        },
+    ),
+    "YEARS": lambda: (
+        "ontological-test",
+        {"ensemble": {"beta": [1, 10]}, "observations": [{"exceedances": 1, "years": 1_000_001}]},
+    ),
+}
+
+
+@pytest.mark.parametrize("limit", PAST_THE_LIMIT)
+def test_a_job_just_past_a_default_limit_is_refused_by_its_name(capped, limit):
+    answer = capped.post(*PAST_THE_LIMIT[limit]())
+
+    assert answer.status_code == 422
+    assert f"HAZPROBE_MAX_{limit}" in answer.text
 
 
 @pytest.mark.parametrize(("depth", "is_too_deep"), [(32, False), (33, True), (1_000_000, True)])
@@ -46,13 +125,6 @@ def test_nesting_is_limited(service, depth, is_too_deep):
 
     assert answer.status_code == 422
     assert ("HAZPROBE_MAX_JSON_DEPTH" in answer.text) == is_too_deep
-
-
-def test_a_job_past_a_size_limit_names_the_setting(service):
-    answer = service.post("posterior", TABLE_1 | {"counts": [{"eruptions": [0, 1]}] * 100_001})
-
-    assert answer.status_code == 422
-    assert "HAZPROBE_MAX_COUNT_ROWS" in answer.text
 
 
 def test_unfinished_jobs_are_limited_for_each_owner(own_service, background):

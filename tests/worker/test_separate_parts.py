@@ -21,7 +21,7 @@ def redis_url(tmp_path):
 
 def test_workers_come_and_go_around_one_api(tmp_path, redis_url):
     with Service(tmp_path, drills=True, redis_url=redis_url, workers=1, lease_seconds=3) as service:
-        service.spawn("api")
+        api = service.spawn("api")
         eventually(lambda: "no-worker" in service.http.get("/health").text)
         assert service.post("posterior", TABLE_1, {}).status_code == 503
         assert service.http.get("/jobs").json()["jobs"] == []
@@ -49,5 +49,7 @@ def test_workers_come_and_go_around_one_api(tmp_path, redis_url):
             worker.terminate()
         assert first.wait(60) == second.wait(60) == 0
         assert service.http.get("/health").status_code == 503
+        api.terminate()
+        assert api.wait(60) == 0
         assert "appendonly is off" in [event["cause"] for event in service.events("Redis could lose jobs")]
         assert "a-secret" not in service.log_text()

@@ -1,7 +1,6 @@
 """The scripts' rules, on a real Redis with no worker, where the test decides who acts when."""
 
 import time
-from contextlib import suppress
 
 import pytest
 import redis
@@ -24,14 +23,10 @@ FAILURE = Failure(reason=FailureReason.NOT_COMPUTABLE, detail='κ / "no"')
 def url(tmp_path):
     settings = Settings(data_dir=tmp_path / "a b#%41", redis_url=None)
 
-    def answers():
-        with suppress(redis.ConnectionError):
-            return redis.Redis.from_url(settings.store_url).ping()
-
     with embedded_redis(settings) as server:
         server.start_if_due()
         try:
-            eventually(answers)
+            eventually(redis.Redis.from_url(settings.store_url).ping)
             yield settings.store_url
         finally:
             server.kill()
