@@ -13,11 +13,11 @@ from hazprobe_jobs.reports.page import Chart
 from hazprobe_jobs.reports.policy import TEMPLATES
 
 WIDTH_INCHES = 6.5
-_TITLE_INCHES = 0.3
+_TITLE_INCHES = 0.25
 
 # A PNG needs its letters on this machine. matplotlib's own font lacks the scripts of East and South Asia.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Noto Sans Thai", "Noto Sans Devanagari", "Arial Unicode MS")
-# An SVG keeps its text as text, for the reader's fonts. None of these is wider than the one it was laid out in.
+# An SVG keeps its text as text, for the reader's fonts. These are narrower than the one of its layout.
 _BROWSER_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
 
 
@@ -53,16 +53,15 @@ def _saved(chart: Chart, *, titled: bool, **options: Any) -> bytes:
         figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES), layout="constrained")
         chart.draw(figure)
         if titled:
-            _add_title(figure, chart)
+            _add_title(figure, chart.title)
         content = io.BytesIO()
         figure.savefig(content, **options)
     return content.getvalue()
 
 
-def _add_title(figure: Figure, chart: Chart) -> None:
-    """In a strip of its own: a `suptitle` would lie on top of the legend."""
-    top = chart.height / (chart.height + _TITLE_INCHES)
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, top))
-    for legend in figure.legends:
-        legend.set_bbox_to_anchor((0, 0, 1, top))
-    figure.text(0.5, (1 + top) / 2, chart.title, ha="center", va="center", size="large", weight="bold")
+def _add_title(figure: Figure, title: str) -> None:
+    """A `suptitle` would lie on top of a legend, so a legend takes the title as its own."""
+    if figure.legends:
+        figure.legends[0].set_title(title, prop={"size": "large", "weight": "bold"})
+    else:
+        figure.suptitle(title, size="large", weight="bold")

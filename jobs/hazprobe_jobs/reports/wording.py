@@ -86,7 +86,7 @@ def counted(count: float, one: str, many: str = "") -> str:
 
 
 def short(name: str | None, most: int = 100) -> str:
-    """A user's name on one line, at most `most` letters wide. Names often differ only at the end, so it stays.
+    """A user's name on one line, at most `most` letters wide. Its end stays, as names often differ there.
 
     >>> short("Mount Such-and-Such, north cone", 20)
     'Mount Such-an…h cone'

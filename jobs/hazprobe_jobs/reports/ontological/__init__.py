@@ -1,0 +1,100 @@
+"""The report of `ontological-test`."""
+
+from hazprobe_jobs.reports.ontological import charts, tables
+from hazprobe_jobs.reports.ontological.network import map_chart
+from hazprobe_jobs.reports.ontological.reading import Reading
+from hazprobe_jobs.reports.page import Finding, Page, Report, Section
+from hazprobe_jobs.reports.power import power_section
+from hazprobe_jobs.reports.verdicts import verdict
+from hazprobe_jobs.reports.wording import counted, expected_count, short
+from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult
+
+
+def _finding(reading: Reading) -> Finding:
+    result = reading.result
+    number, row = reading.rows[0]
+    total = min(result.pooled, key=lambda test: test.p_value) if result.pooled else None
+    overall: CountTest = total or row
+    model = "the calibrated hazard model" if result.calibration else "the hazard model"
+    by_row = total is not None and row.adjusted_p_value < total.adjusted_p_value
+    amount = "More" if reading.is_too_many(row if by_row else overall) else "Fewer"
+    where = f" ({reading.row_name(number, row, 40)})" if by_row else ""
+
+    seen = "exceedances" if reading.counts_events else "years with an exceedance"
+    threshold = f" of {reading.threshold(overall.threshold)}" if overall.threshold else ""
+    years = counted(overall.years, "station-year" if reading.has_several_places else "year")
+    numbers = [
+        (f"{overall.exceedances:,}", f"{seen}{threshold}, in {years}"),
+        (expected_count(overall.expected), "expected" + " before calibration" * bool(result.calibration)),
+    ]
+    if total:
+        standing_out = sum(map(reading.stands_out, result.tests))
+        numbers.append((f"{standing_out:,} of {len(result.tests):,}", "rows have too many or too few"))
+    return verdict(
+        result,
+        failed=result.rejected,
+        p=result.p_value,
+        headlines=(
+            f"The observations do not contradict {model}",
+            f"{amount} exceedances were seen than {model} allows{where}",
+        ),
+        meanings=(
+            "What was seen lies within the model's own uncertainty. That does not prove the model right: "
+            "see what the test could have detected.",
+            "The experts' own uncertainty is unlikely to explain the difference. Something is missing from "
+            "the model, or from the record.",
+        ),
+        numbers=numbers,
+    )
+
+
+def _power(reading: Reading) -> Section:
+    result = reading.result
+    powers = [("The verdict", result.power)]
+    note = ""
+    if result.pooled:
+        powers += [(each.name, each.test.power) for each in reading.featured]
+        note = (
+            "The verdict shares its significance among all the tests, so one of them alone can look stronger."
+            f"{reading.selection_note()}"
+        )
+    return power_section(powers, reading.alternative, "the mean hazard's", note)
+
+
+def _page(result: OntologicalResult) -> Page:
+    reading = Reading(result)
+    return Page(
+        title="Test of a hazard model against observations"
+        + (f" of {short(result.imt, 30)}" if result.imt else ""),
+        finding=_finding(reading),
+        sections=[
+            Section(
+                "What was seen, and what was expected",
+                [
+                    map_chart(reading),
+                    charts.survival_chart(reading),
+                    tables.totals_table(reading),
+                    tables.rows_table(reading),
+                ],
+            ),
+            _power(reading),
+            Section(
+                "The model that was tested",
+                [
+                    charts.curves_chart(reading),
+                    charts.experts_chart(reading),
+                    tables.calibration_table(reading),
+                    tables.branches_table(result),
+                ],
+            ),
+            Section(
+                "What the verdict rests on",
+                [tables.alternatives_table(reading), tables.exchangeability_table(reading)],
+            ),
+        ],
+        method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be one "
+        "draw from the experts' distribution.",
+    )
+
+
+REPORT = Report(OntologicalResult, _page, tables.records)
