@@ -50,8 +50,8 @@ def panels(figure: "Figure", count: int, columns: int | None = None) -> list["Ax
     return made
 
 
-def _tick(value: float, _position: int | None = None) -> str:
-    return exact(value) if abs(value) >= 1e-4 or value == 0 else f"{value:.6g}".replace("e-0", "e-")
+def _tick(value: float, _position: float = 0) -> str:
+    return exact(value).replace(" × ", "×")
 
 
 def legend(figure: "Figure", columns: int = 3) -> None:
@@ -101,7 +101,7 @@ def label_rows(panel: "Axes", labels: Sequence[str], values: Sequence[str] = ())
     """Name the lines at 0, 1, 2... from the top down, and write their `values` on the right."""
     panel.set_yticks(range(len(labels)), labels)
     panel.set_ylim(len(labels) - 0.4, -0.6)
-    panel.tick_params(axis="y", length=0)
+    panel.tick_params(axis="y", length=0, pad=9)
     panel.spines["left"].set_visible(False)
     for row, value in enumerate(values):
         panel.text(1.025, row, value, transform=panel.get_yaxis_transform(), va="center_baseline")

@@ -7,13 +7,14 @@ from typing import Any
 import matplotlib.style
 from lxml import etree
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, fontManager
 
 from hazprobe_jobs.reports.page import Chart
 from hazprobe_jobs.reports.policy import TEMPLATES
 
 WIDTH_INCHES = 6.5
 _TITLE_INCHES = 0.25
+_OWN_FONT = "DejaVu Sans"
 
 # A PNG needs its letters on this machine. matplotlib's own font lacks the scripts of East and South Asia.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Noto Sans Thai", "Noto Sans Devanagari", "Arial Unicode MS")
@@ -22,12 +23,14 @@ _BROWSER_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
 
 
 def png(chart: Chart) -> bytes:
-    return _saved(chart, titled=True, format="png", metadata={"Software": None})
+    installed = set(fontManager.get_font_names())
+    fonts = [font for font in _WIDER_FONTS if font in installed]
+    return _saved(chart, fonts, titled=True, format="png", metadata={"Software": None})
 
 
 def svg(chart: Chart, *, titled: bool) -> bytes:
     """With attributes in place of styles, which the report's policy forbids."""
-    root = etree.fromstring(_saved(chart, titled=titled, format="svg", metadata={"Date": None}))
+    root = etree.fromstring(_saved(chart, [], titled=titled, format="svg", metadata={"Date": None}))
     etree.strip_elements(root, "{*}metadata", "{*}style", etree.Comment)
     for element in root.iter():
         for declaration in filter(None, element.attrib.pop("style", "").split(";")):
@@ -42,12 +45,8 @@ def svg(chart: Chart, *, titled: bool) -> bytes:
     return etree.tostring(root, encoding="utf-8")
 
 
-def _saved(chart: Chart, *, titled: bool, **options: Any) -> bytes:
-    installed = set(fontManager.get_font_names())
-    own = {
-        "svg.hashsalt": chart.name,
-        "font.family": ["DejaVu Sans", *(font for font in _WIDER_FONTS if font in installed)],
-    }
+def _saved(chart: Chart, more_fonts: list[str], *, titled: bool, **options: Any) -> bytes:
+    own = {"svg.hashsalt": chart.name, "font.family": [_OWN_FONT, *more_fonts]}
     with matplotlib.style.context(["default", TEMPLATES / "figure.mplstyle", own]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES), layout="constrained")
@@ -61,7 +60,8 @@ def _saved(chart: Chart, *, titled: bool, **options: Any) -> bytes:
 
 def _add_title(figure: Figure, title: str) -> None:
     """A `suptitle` would lie on top of a legend, so a legend takes the title as its own."""
+    font = FontProperties(family=[_OWN_FONT], size="large", weight="bold")
     if figure.legends:
-        figure.legends[0].set_title(title, prop={"size": "large", "weight": "bold"})
+        figure.legends[0].set_title(title, prop=font)
     else:
-        figure.suptitle(title, size="large", weight="bold")
+        figure.suptitle(title, fontproperties=font)

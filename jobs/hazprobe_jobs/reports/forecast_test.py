@@ -22,6 +22,7 @@ def _tests(result: ForecastTestResult) -> list[NamedTest]:
 
 def _finding(result: ForecastTestResult, window: str) -> Finding:
     worst = min(result.total, result.quiet, key=lambda test: test.tails.p_value)
+    amount = "more" if is_high(worst.tails) else "fewer"
     where = "" if worst is result.total else " at volcanoes with no earlier one"
     numbers = [
         (f"{test.observed:,}", f"recorded {place}, against {expected_count(test.expected)} expected")
@@ -34,7 +35,7 @@ def _finding(result: ForecastTestResult, window: str) -> Finding:
         p=result.p_value,
         headlines=(
             f"The eruptions of {window} do not contradict the forecast",
-            f"{window} had {'more' if is_high(worst.tails) else 'fewer'} eruptions{where} than the forecast allows",
+            f"{window} had {amount} eruptions{where} than the forecast allows",
         ),
         meanings=(
             "The model was fitted without these years, and passed. That does not prove it right: "
@@ -104,13 +105,14 @@ def _places(result: ForecastTestResult, window: str) -> list[Block]:
     ]
     note = (
         "The gain scores the ranking against giving every volcano the same rate. Above 0, the ranking did "
-        "better: a gain of 0.7 means that it made what happened twice as likely. It is no part of the verdict."
+        "better: a gain of 0.7 means that it made what happened twice as likely. "
+        "It is no part of the verdict."
     )
     gain = result.information_gain
     return [
         "The model ruled out an eruption that then happened, so the ranking has no score."
         if gain is None
-        else f"In all, the ranking of the volcanoes gained {number(gain)} nats over equal rates.",
+        else f"In all, the ranking has a gain of {number(gain, 2)} nats against equal rates.",
         Table.of(
             "Volcanoes that erupted", _most_eruptions_first(result), columns, note=note, rest_in=IN_TABLE
         ),
@@ -119,6 +121,7 @@ def _places(result: ForecastTestResult, window: str) -> list[Block]:
 
 def _page(result: ForecastTestResult) -> Page:
     window = record.span_label(result.later.start, result.later.end)
+    periods = ", ".join(record.period_labels(result.settings))
     powers = [(name, test.power) for name, test in _tests(result)]
     return Page(
         title=f"Test of a forecast of eruptions{record.eruption_size(result.settings)}",
@@ -130,7 +133,7 @@ def _page(result: ForecastTestResult) -> Page:
             record.intake_section(result.intake),
             record.assumptions(result.settings),
         ],
-        method=f"The model of {record.SOURCE} was fitted to {', '.join(record.period_labels(result.settings))}, "
+        method=f"The model of {record.SOURCE} was fitted to {periods}, "
         f"and its forecast was compared with the record of {window}.",
     )
 
@@ -142,14 +145,14 @@ def _records(result: ForecastTestResult) -> Iterator[Record]:
     ):
         yield {
             "scope": scope,
-            **dict.fromkeys(("id", "name", "row")),
+            **dict.fromkeys(("id", "name", "input_row")),
             **test.model_dump(include={"volcanoes", "observed", "expected"}),
             "information_gain": gain,
             **dict(test.tails),
             **dict(test.power),
         }
     for row in _most_eruptions_first(result):
-        yield {"scope": "erupted", **row.model_dump(exclude={"eruptions"})}
+        yield {"scope": "erupted", "input_row": row.row + 1, **row.model_dump(exclude={"row", "eruptions"})}
 
 
 REPORT = Report(ForecastTestResult, _page, _records)

@@ -25,10 +25,19 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters |= {"svg": _inline, "kind": lambda block: type(block).__name__}
 
 
+def _without_warnings(result: Result) -> str:
+    """Some summaries end with their warnings, which the page is about to show anyway."""
+    summary = result.summary
+    for warning in reversed(result.warnings):
+        summary = summary.removesuffix(f" {warning.message}")
+    return summary
+
+
 def write_html(process_id: str, result: Result, page: Page) -> str:
     return _ENVIRONMENT.get_template("report.html").render(
         page=page,
         result=result,
+        summary=_without_warnings(result),
         figures=list(page.charts()),
         provenance=provenance(process_id, result),
         open_rows=OPEN_ROWS,

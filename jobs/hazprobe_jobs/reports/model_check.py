@@ -13,7 +13,7 @@ from hazprobe_jobs.reports.histograms import Comparison, comparison_chart, predi
 from hazprobe_jobs.reports.page import Block, Chart, Column, Finding, Hidden, Page, Report, Section, Table
 from hazprobe_jobs.reports.spreadsheet import Record
 from hazprobe_jobs.reports.verdicts import P_VALUE_NOTE, is_high, verdict
-from hazprobe_jobs.reports.wording import counted, exact, p_value
+from hazprobe_jobs.reports.wording import counted, exact, p_value, short
 from hazprobe_jobs.schemas.model_check_result import Check, ModelCheckResult
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _TITLES = {
 
 
 def _suspects(result: ModelCheckResult) -> list[int]:
-    """The stretch of the line-up that has the real volcano. It is shuffled, so any place in it is as likely."""
+    """The stretch of the line-up that has the real volcano. Any place in it is as likely as another."""
     everyone = np.arange(len(result.lineup))
     stretches = np.array_split(everyone, math.ceil(len(everyone) / _MOST_SUSPECTS))
     return [int(index) for index in next(each for each in stretches if result.observed_position in each)]
@@ -70,9 +70,10 @@ def _lineup_chart(result: ModelCheckResult, shown: Sequence[int]) -> Chart:
         axes.label_rows(panel, [str(index + 1) for index in shown], totals)
 
     caption = (
-        "Each line is the most active volcano of one data set, and each mark is a recorded eruption. One line "
-        "is real; the model made the others. If the real one does not stand out, the model is adequate in "
-        "this respect. Eruptions at a steady rate often look clustered. Dotted lines bound the periods."
+        "Each line is the most active volcano of one data set, and each mark is a recorded eruption. "
+        "One line is real; the model made the others. If the real one does not stand out, the model is "
+        "adequate in this respect. Eruptions at a steady rate often look clustered. "
+        "Dotted lines bound the periods."
     )
     if len(shown) < len(result.lineup):
         caption += (
@@ -91,14 +92,20 @@ def _comparisons(checks: Sequence[Check]) -> list[Comparison]:
 
 def _answer(result: ModelCheckResult) -> Hidden:
     real, total = result.observed_volcano, sum(result.lineup[result.observed_position].eruptions)
+    name = short(real.name or real.id) or f"row {real.row + 1:,} of the counts"
     text = (
         f"The real volcano is line {result.observed_position + 1}: "
-        f"{record.volcano_name(real.name, real.id, real.row)}, with {counted(total, 'recorded eruption')}."
+        f"{name}, with {counted(total, 'recorded eruption')}."
         f"{' The data give it no dates, so they were drawn at random within each period.' * real.dates_drawn}"
     )
-    caption = "The bars show the most active volcano's count in each simulated data set, beside the real one."
-    telltale = _comparisons([check for check in result.checks if check.name == _TELLTALE])
-    chart = comparison_chart("largest-count", "The most active volcano's count", caption, telltale)
+    [check] = (check for check in result.checks if check.name == _TELLTALE)
+    caption = (
+        "The bars show the most active volcano's count in each simulated data set, and the line the real one "
+        f"(P = {p_value(check.tails.p_value, result.settings['significance'] / len(result.checks))})."
+    )
+    chart = comparison_chart(
+        "largest-count", "The most active volcano's count", caption, _comparisons([check])
+    )
     return Hidden("Make your choice, then show the answer", [text, chart])
 
 
@@ -122,8 +129,9 @@ def _checks(result: ModelCheckResult) -> list[Block]:
         Column("Result", outcome, "text"),
     ]
     note = (
-        f"The {len(result.checks)} checks share the significance, so each fails at {exact(share, 3)} or below. "
-        f"{P_VALUE_NOTE} The model was fitted to these same data, which makes it easier to pass."
+        f"The {len(result.checks)} checks share the significance, "
+        f"so each fails at {exact(share, 3)} or below. {P_VALUE_NOTE} "
+        "The model was fitted to these same data, so it passes more easily."
     )
     caption = (
         f"The bars show each quantity in {result.check_replications:,} data sets simulated from the fitted "

@@ -16,6 +16,7 @@ LOOKS_FOR = {
     "greater": "The test looks only for too many: too few would pass.",
     "less": "The test looks only for too few: too many would pass.",
 }
+_WEAK_PASS = (WarningCode.LOW_POWER, WarningCode.PLANTED_FAULT)
 
 
 def verdict(
@@ -32,9 +33,9 @@ def verdict(
     significance = result.settings["significance"]
     tone: Literal["pass", "weak", "fail"] = "fail" if failed else "pass"
     word, meaning = words[failed], meanings[failed]
-    if not failed and any(warning.code is WarningCode.LOW_POWER for warning in result.warnings):
+    if not failed and any(warning.code in _WEAK_PASS for warning in result.warnings):
         tone, word = "weak", f"{word}, but the test is weak"
-        meaning = "A large error could well have passed too, so this is little reason to trust it."
+        meaning = "A large error could well have passed too, so the pass says little."
     if p == 0:
         meaning += (
             " P is 0: under the model, what was seen is impossible, or too unlikely to put a number on."

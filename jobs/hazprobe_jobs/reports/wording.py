@@ -22,7 +22,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return "" if value is None else "0"
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     exponent = int(power)
-    if -5 <= exponent < 9:
+    if -4 <= exponent < 9:
         written = f"{float(f'{mantissa}e{power}'):,.{max(digits - 1 - exponent, 0)}f}"
     else:
         written = f"{mantissa} × 10{str(exponent).translate(_SUPERSCRIPTS)}"

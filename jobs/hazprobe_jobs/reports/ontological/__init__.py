@@ -2,30 +2,39 @@
 
 from hazprobe_jobs.reports.ontological import charts, tables
 from hazprobe_jobs.reports.ontological.network import map_chart
-from hazprobe_jobs.reports.ontological.reading import Reading
+from hazprobe_jobs.reports.ontological.reading import Reading, place_name
 from hazprobe_jobs.reports.page import Finding, Page, Report, Section
 from hazprobe_jobs.reports.power import power_section
 from hazprobe_jobs.reports.verdicts import verdict
 from hazprobe_jobs.reports.wording import counted, expected_count, short
-from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult
+from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult, RowTest
+
+
+def _where(number: int, row: RowTest) -> str:
+    place = f" at {place_name(row, 40)}" if place_name(row) else ""
+    stratum = f" in the stratum {short(row.stratum, 40)}" if row.stratum else ""
+    return f",{place}{stratum}" if place or stratum else f", in row {number:,}"
 
 
 def _finding(reading: Reading) -> Finding:
     result = reading.result
     number, row = reading.rows[0]
     total = min(result.pooled, key=lambda test: test.p_value) if result.pooled else None
-    overall: CountTest = total or row
+    # The numbers at the top are those that decided: one row's, if it is what failed.
+    by_row = total is None or (result.rejected and row.adjusted_p_value < total.adjusted_p_value)
+    test: CountTest = row if by_row or total is None else total
     model = "the calibrated hazard model" if result.calibration else "the hazard model"
-    by_row = total is not None and row.adjusted_p_value < total.adjusted_p_value
-    amount = "More" if reading.is_too_many(row if by_row else overall) else "Fewer"
-    where = f" ({reading.row_name(number, row, 40)})" if by_row else ""
+    amount = "More" if reading.is_too_many(test) else "Fewer"
+    where = _where(number, row) if by_row and total else ""
 
-    seen = "exceedances" if reading.counts_events else "years with an exceedance"
-    threshold = f" of {reading.threshold(overall.threshold)}" if overall.threshold else ""
-    years = counted(overall.years, "station-year" if reading.has_several_places else "year")
+    seen = "exceedance" + "s" * (test.exceedances != 1)
+    if not reading.counts_events:
+        seen = f"year{'s' * (test.exceedances != 1)} with an exceedance"
+    threshold = f" of {reading.threshold(test.threshold)}" if test.threshold else ""
+    years = counted(test.years, "station-year" if reading.has_several_places and not by_row else "year")
     numbers = [
-        (f"{overall.exceedances:,}", f"{seen}{threshold}, in {years}"),
-        (expected_count(overall.expected), "expected" + " before calibration" * bool(result.calibration)),
+        (f"{test.exceedances:,}", f"{seen}{threshold}, in {years}{where}"),
+        (expected_count(test.expected), "expected" + " before calibration" * bool(result.calibration)),
     ]
     if total:
         standing_out = sum(map(reading.stands_out, result.tests))
@@ -58,6 +67,8 @@ def _power(reading: Reading) -> Section:
             "The verdict shares its significance among all the tests, so one of them alone can look stronger."
             f"{reading.selection_note()}"
         )
+    if not any(test.expected for test in result.tests):
+        note = "That rate is 0, so no multiple of it differs from it; but one exceedance rejects the model."
     return power_section(powers, reading.alternative, "the mean hazard's", note)
 
 
@@ -92,8 +103,8 @@ def _page(result: OntologicalResult) -> Page:
                 [tables.alternatives_table(reading), tables.exchangeability_table(reading)],
             ),
         ],
-        method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be one "
-        "draw from the experts' distribution.",
+        method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be "
+        "one draw from the experts' distribution.",
     )
 
 

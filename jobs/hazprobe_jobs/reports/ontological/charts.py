@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_SITES = 4
+_MOST_COLUMNS = 2
+"""A third would leave no room for the sites' names."""
 _DECADES_BELOW = 1e-4
 """How far the curves are followed below the mean hazard at the threshold."""
 
@@ -48,7 +50,7 @@ def curves_chart(reading: Reading) -> Chart | None:
             here = (test for test in result.tests if (test.site, test.lon, test.lat) == place)
             levels = sorted({test.threshold / test.site_factor for test in here if test.threshold})
             _draw_curves(panel, curves, levels[:: 1 + len(levels) // 50])
-            panel.set_title(place_name(row, 30))
+            panel.set_title(place_name(row, 24))
         unit = f" ({short(result.unit, 20)})" if result.unit else ""
         figure.supxlabel(f"{short(result.imt, 30) or 'Level'}{unit}")
         figure.supylabel(reading.hazard_name)
@@ -56,7 +58,8 @@ def curves_chart(reading: Reading) -> Chart | None:
 
     caption = (
         "Each grey line is one branch: one expert view of how often each level is exceeded. Of a large "
-        "ensemble, some are drawn, from the lowest to the highest. The test uses their values at the dashed line."
+        "ensemble, some are drawn, from the lowest to the highest. "
+        "The test uses their values at the dashed line."
     )
     if any(test.site_factor != 1 for test in result.tests):
         caption += " That line is the threshold divided by the station's site factor."
@@ -88,7 +91,7 @@ def _draw_experts(panel: "Axes", featured: Featured, fitted_name: str) -> None:
         panel.plot(steps.value, steps.probability, "o", color=axes.INK, markersize=2.8, label="Branches")
     panel.axvline(mean, color=axes.INK, linestyle=":", linewidth=1.2, label="Mean hazard")
     if featured.test.experts.sd <= 1e-3 * mean:
-        panel.set_xlim(0, 2 * mean or 1)
+        panel.set_xlim((0, 2 * mean) if mean else (-0.02, 1))
     axes.chance_scale(panel)
     panel.set_title(featured.name)
 
@@ -99,9 +102,10 @@ def experts_chart(reading: Reading) -> Chart:
     for each in reading.featured:
         distinct.setdefault((exact(each.test.experts.mean), exact(each.test.experts.sd)), each)
     shown = list(distinct.values())
+    columns = min(len(shown), _MOST_COLUMNS)
 
     def draw(figure: "Figure") -> None:
-        for panel, featured in zip(axes.panels(figure, len(shown)), shown, strict=True):
+        for panel, featured in zip(axes.panels(figure, len(shown), columns), shown, strict=True):
             _draw_experts(panel, featured, reading.fitted_name)
         if len(shown) == 1 and not reading.selection_note():
             figure.axes[0].set_title("")
@@ -115,6 +119,8 @@ def experts_chart(reading: Reading) -> Chart:
     elif not any(each.figures.extended_cdf for each in shown):
         caption += " The branches agree, so there is one step."
     caption += reading.selection_note()
+    if len(shown) < len(reading.featured):
+        caption += " Tests with the same distribution share one panel."
     return Chart(
         "experts",
         "The experts' uncertainty at the threshold",
@@ -126,9 +132,10 @@ def experts_chart(reading: Reading) -> Chart:
 
 def survival_chart(reading: Reading) -> Chart:
     shown, calibrated = reading.featured, bool(reading.result.calibration)
+    columns = min(len(shown), _MOST_COLUMNS)
 
     def draw(figure: "Figure") -> None:
-        for panel, each in zip(axes.panels(figure, len(shown)), shown, strict=True):
+        for panel, each in zip(axes.panels(figure, len(shown), columns), shown, strict=True):
             survival, test = each.figures.survival, each.test
             counts, marker = survival.counts, "o" * (len(survival.counts) <= 15)
             panel.plot(counts, survival.mean_hazard, "--", color=axes.GREY, label="Mean hazard alone")
@@ -152,10 +159,14 @@ def survival_chart(reading: Reading) -> Chart:
         axes.legend(figure, 2 if any(each.figures.survival.deciding for each in shown) else 3)
 
     caption = (
-        "The solid line is the chance of each count or more, allowing for the experts' uncertainty; the dashed "
-        "line leaves that out. A diamond near 0% means more exceedances than the model expects; one far to the "
-        f"left of the fall means fewer.{reading.selection_note()}"
+        "The solid line is the chance of each count or more, allowing for the experts' uncertainty; the "
+        "dashed line leaves that out. A diamond near 0% means more exceedances than the model expects; "
+        f"one far to the left of the fall means fewer.{reading.selection_note()}"
     )
     return Chart(
-        "survival", "How likely the observed count was", caption, 0.5 + axes.grid_height(len(shown)), draw
+        "survival",
+        "How likely the observed count was",
+        caption,
+        0.5 + axes.grid_height(len(shown), columns),
+        draw,
     )

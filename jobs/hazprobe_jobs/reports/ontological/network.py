@@ -120,7 +120,8 @@ def map_chart(reading: Reading) -> Chart | None:
     caption = (
         "A triangle marks a site whose count is too high or too low even after allowing for the number of "
         "rows. A square would stand out if it were the only one tested; in a large network, a few do by "
-        "chance. A site with several rows shows its least likely one."
+        "chance. A site with several rows shows its least likely one. "
+        "Names are left out where they would crowd the map."
     )
     if unplaced := sum(test.lon is None for test in reading.result.tests):
         caption += f" Not shown, for lack of coordinates: {counted(unplaced, 'row')}."

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from hazprobe.significance.verdict import rejects
 from hazprobe_jobs.reports.verdicts import is_high
-from hazprobe_jobs.reports.wording import exact, short
+from hazprobe_jobs.reports.wording import counted, exact, short
 from hazprobe_jobs.schemas.ontological_result import (
     CountTest,
     Figures,
@@ -109,7 +109,7 @@ class Reading:
 
     def total_name(self, total: PooledTest) -> str:
         threshold = self.threshold(total.threshold) if self.has_several_thresholds else ""
-        return f"Total, {threshold}" if threshold else f"Total of {len(total.rows):,}"
+        return f"Total, {threshold}" if threshold else f"Total of {counted(len(total.rows), 'row')}"
 
     @cached_property
     def drawn_rows(self) -> list[Featured]:

@@ -156,8 +156,8 @@ def branches_table(result: OntologicalResult) -> Table | None:
         _MOST_BRANCHES, result.branches, key=lambda branch: (branch.updated_weight or 0, branch.weight)
     )
     note = (
-        "A branch gains weight if it made the observed counts likelier than the others did, which a higher log "
-        "score shows. This only compares the branches: all of them may be wrong."
+        "A branch gains weight if it made the observed counts likelier than the others did, "
+        "which a higher log score shows. This only compares the branches: all of them may be wrong."
     )
     if len(best) < len(result.branches):
         note += f" These are the first {len(best)} of {len(result.branches):,}; all are in the result's JSON."
@@ -176,8 +176,8 @@ def records(result: OntologicalResult) -> Iterator[Record]:
         "pooled",
     ]
     tails = [(f"{law}_{name}", law, name) for law in _LAWS for name in Tails.model_fields]
-    for index, row in enumerate(result.tests):
-        record: dict[str, Cell] = {"row": index, "imt": result.imt, "unit": result.unit}
+    for position, row in enumerate(result.tests, 1):
+        record: dict[str, Cell] = {"row": position, "imt": result.imt, "unit": result.unit}
         record |= {name: getattr(row, name) for name in plain}
         record |= vars(row.power)
         record |= {f"experts_{name}": value for name, value in vars(row.experts).items()}

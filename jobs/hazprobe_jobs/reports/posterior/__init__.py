@@ -3,8 +3,10 @@
 from hazprobe_jobs.reports.eruption_record import SOURCE, assumptions, eruption_size, intake_section
 from hazprobe_jobs.reports.page import Finding, Page, Report, Section, Table
 from hazprobe_jobs.reports.posterior import population, ranking, recording
-from hazprobe_jobs.reports.wording import counted, exact, expected_count, number, percent
+from hazprobe_jobs.reports.wording import counted, exact, expected_count, number, percent, short
 from hazprobe_jobs.schemas.posterior_result import PosteriorResult, Volcano
+
+_MOST_LOCAL = 2
 
 
 def _finding(result: PosteriorResult, ranked: list[Volcano]) -> Finding:
@@ -21,20 +23,30 @@ def _finding(result: PosteriorResult, ranked: list[Volcano]) -> Finding:
             f"The chance of an eruption{size} {within}, "
             f"at one or more of {forecast.volcanoes:,} volcanoes, is {chance}"
         )
+        if forecast.any_probability > 0.99:  # Near certainty tells a reader less than the count does.
+            headline = (
+                f"Expect about {forecast.expected_eruptions:,.0f} eruptions{size} {within} "
+                f"at these {forecast.volcanoes:,} volcanoes"
+            )
+            numbers = [(chance, f"chance of at least one {within}")]
         sharing = sum(volcano.volcanoes for volcano in ranked if volcano.rank == 1)
         place = ranking.name_of(first, 40) if sharing == 1 else f"each of {sharing:,} volcanoes"
         numbers.append((percent(first.eruption_probability), f"the highest chance, at {place}"))
         if 0 < forecast.quiet.volcanoes < forecast.volcanoes:
             label = f"chance of one among the {forecast.quiet.volcanoes:,} with no recorded eruption"
             numbers.append((percent(forecast.quiet.any_probability), label))
+    for local in result.local[:_MOST_LOCAL]:
+        numbers.append(
+            (percent(local.eruption_probability), f"at {short(local.id, 40)}, with its local record")
+        )
     record = f"in the record of {counted(result.data.volcanoes, 'volcano', 'volcanoes')}"
     total = sum(result.data.eruptions)
     return Finding(
         tone="estimate",
         verdict="Long-term estimate",
         headline=headline,
-        meaning="It counts all such eruptions, recorded or not. It rests on the historical record and on "
-        "steady rates, and takes no account of any present unrest.",
+        meaning="This covers eruptions of the size that the data count, whether or not they get recorded. "
+        "It rests on the historical record and on steady rates, and takes no account of any present unrest.",
         numbers=[*numbers, (f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} {record}")],
     )
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RateT = TypeVar("RateT", bound=VolcanoRate)
 
 _DRAWN = 20
+_COPIED = ("rank", "id", "name", "country", "group", "lon", "lat", "volcanoes")
 
 
 def in_order(result: PosteriorResult) -> list[Volcano]:
@@ -39,7 +40,7 @@ def _label(volcano: Volcano) -> str:
     counts = (
         " + ".join(map(str, volcano.eruptions)) if len(volcano.eruptions) <= 3 else sum(volcano.eruptions)
     )
-    return f"{counted(volcano.volcanoes, 'volcano', 'volcanoes')} with {counts}"
+    return f"{counted(volcano.volcanoes, 'volcano', 'volcanoes')} with {counts} recorded"
 
 
 def chart(result: PosteriorResult, ranked: Sequence[Volcano]) -> Chart:
@@ -98,10 +99,11 @@ def table(result: PosteriorResult, ranked: Sequence[Volcano]) -> Table:
         counts = volcano.eruptions if len(volcano.eruptions) <= 3 else [sum(volcano.eruptions)]
         return " + ".join(f"{count:,}" for count in counts)
 
+    place = "Country" if any(volcano.country for volcano in ranked) else "Group"
     columns: list[Column[Volcano]] = [
         Column("Rank", lambda volcano: f"{volcano.rank:,}"),
         Column("Volcano", name_of, "text"),
-        Column("Country or group", lambda volcano: short(volcano.country or volcano.group, 60), "text"),
+        Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
         Column("Recorded eruptions", recorded),
         *_rate_columns(result, Volcano),
     ]
@@ -130,8 +132,8 @@ def records(result: PosteriorResult) -> Iterator[Record]:
     for volcano in in_order(result):
         quantiles = volcano.rate.quantiles
         yield {
-            **{name: getattr(volcano, name) for name in ("rank", "id", "name", "country", "group")},
-            **{name: getattr(volcano, name) for name in ("lon", "lat", "row", "volcanoes")},
+            **{name: getattr(volcano, name) for name in _COPIED},
+            "input_row": volcano.row + 1,
             **dict(zip(periods, volcano.eruptions, strict=True)),
             "horizon_years": result.forecast.horizon_years,
             "eruption_probability": volcano.eruption_probability,

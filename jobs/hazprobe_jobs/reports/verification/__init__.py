@@ -10,6 +10,8 @@ from hazprobe_jobs.reports.verification import charts
 from hazprobe_jobs.reports.wording import counted, exact, level, number, p_value
 from hazprobe_jobs.schemas.verification_result import Coverage, Quantity, VerificationResult
 
+_METHOD = "Data were simulated from known parameters, and then fitted."
+
 
 def _share(value: float) -> str:
     return f"{value:.1%}"
@@ -27,9 +29,8 @@ def _finding(result: VerificationResult) -> Finding:
         words=("Passed", "Failed"),
         headlines=(missed, found),
         meanings=(
-            "Data were simulated from known parameters and fitted. The truth fell where the fits said it would, "
-            "about as often as they said.",
-            "Data were simulated from known parameters and fitted. The truth did not fall where the fits said. "
+            f"{_METHOD} The truth fell where the fits said it would, about as often as they said.",
+            f"{_METHOD} The truth did not fall where the fits said. "
             + (
                 "That is as it should be, since an error was put in on purpose."
                 if factor != 1

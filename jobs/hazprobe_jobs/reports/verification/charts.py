@@ -22,13 +22,13 @@ _BAND = "Allowed by chance"
 
 def label_of(quantity: Quantity) -> str:
     known = PARAMETERS | {"log_likelihood": "Log likelihood"}
-    return known.get(quantity.name) or short(quantity.name.replace("recording", "Recording", 1))
+    return known.get(quantity.name) or short(quantity.name.replace("recording", "Recording", 1), 120)
 
 
-def _panel_title(quantity: Quantity, most: int) -> str:
+def _panel_title(quantity: Quantity) -> str:
     name, _, group = label_of(quantity).partition(" (")
     outcome = "passes" if quantity.passed else "FAILS"
-    return f"{name}\n{short(group[:-1], most) + ': ' if group else ''}{outcome}"
+    return f"{name}\n{short(group[:-1], 12) + ': ' if group else ''}{outcome}"
 
 
 def _grid(
@@ -46,7 +46,7 @@ def _grid(
         for panel, quantity in zip(axes.panels(figure, len(shown)), shown, strict=True):
             draw_one(panel, quantity)
             panel.set(xlim=(0, 1), xticks=[0, 0.5, 1])
-            panel.set_title(_panel_title(quantity, 15), color=axes.INK if quantity.passed else axes.VERMILION)
+            panel.set_title(_panel_title(quantity), color=axes.INK if quantity.passed else axes.VERMILION)
         figure.supxlabel(labels[0])
         figure.supylabel(labels[1])
         axes.legend(figure)
