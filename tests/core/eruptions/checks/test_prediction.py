@@ -113,6 +113,16 @@ def test_quiet_volcanoes_mix_over_all_three_parameters_and_the_number_that_are_a
     assert_mixes_negative_binomials(total, log_weights, (active + 5) * shape + 11, years / (rate + 100))
 
 
+def test_the_default_priors_with_hardly_any_record_give_a_tail_over_many_decades():
+    priors = Priors(Uniform(0, 1), LogUniform(1e-6, 100), LogUniform(0.1, 10), (Fixed(1),))
+    (nodes, weights), active = np.polynomial.legendre.leggauss(100), np.arange(4)[:, None, None]
+    shape = 100 ** -nodes[:, None]
+    rate = shape / 10 ** (4 * nodes - 2)
+    log_weights = -active * shape * np.log1p(1 / rate) + np.log(np.outer(weights, weights))
+    found = prediction(table([[0]], [1], [3]), priors, 10)
+    assert_mixes_negative_binomials(found, log_weights, active * shape, 10 / (rate + 1))
+
+
 GROUPED = table([[3, 0], [9, 20]], [[100, 0], [100, 100]], [4, 2], group=[0, 1])
 GROUPED_PRIORS = Priors(Fixed(1), Fixed(0.2), Fixed(0.8), (Uniform(0, 1), Fixed(1)))
 

@@ -1,7 +1,6 @@
 """The later count's generating function, as a mixture over a few of the posterior's nodes.
 
-Nodes at which the count has nearly the same mean, variance and skewness are merged into one of
-them, which is stretched to their common mean. Its law is then used exactly, with every group's U.
+At each of them the law is exact, with every group's U summed out.
 """
 
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from hazprobe.arrays import Floats, Ints
+from hazprobe.eruptions.checks.later.cells import representatives
 from hazprobe.eruptions.checks.later.conditional import (
     Complexes,
     Points,
@@ -22,48 +22,8 @@ from hazprobe.eruptions.checks.later.nodes import LaterTile
 from hazprobe.eruptions.integration.tiles import SHARE
 from hazprobe.quadrature import gauss_rule
 
-_NEGLIGIBLE_MASS = 1e-9
 _TINY = 1e-100
 _MOST_VALUES_AT_ONCE = 500_000
-
-
-def _cells(weights: Floats, moments: Floats) -> tuple[Ints, Floats]:
-    """The cell that each node falls in, and the logarithm of its squared coefficient of variation.
-
-    `moments` holds three cumulants for each node.
-    """
-    mean, variance, third = np.maximum(moments[0], _TINY), np.maximum(moments[1], _TINY), moments[2]
-    log_mean = np.log(mean)
-    # What is small beside the Poisson's own variance need not be told apart.
-    log_variation = np.log(variance / mean**2 + 0.01 / (1 + mean))
-    skew = np.arcsinh(third / np.exp(2 * log_variation + 3 * log_mean))
-    # A cell's width in the mean is a fraction of its own sd, or too little to hold much of the posterior.
-    overall_sd = np.sqrt(weights @ (log_mean - weights @ log_mean) ** 2)
-    width = np.minimum(np.maximum(0.1 * np.sqrt(mean + variance) / mean, 0.002 * overall_sd), 0.15)
-    octave = np.floor(np.log2(width / 0.15))
-    keys = np.floor([log_mean / (0.15 * 2**octave), octave, log_variation / 0.1, skew / 0.15]).astype(
-        np.int64
-    )
-    keys -= keys.min(axis=1, keepdims=True)
-    return np.unique(np.ravel_multi_index(tuple(keys), keys.max(axis=1) + 1), return_inverse=True)[
-        1
-    ], log_variation
-
-
-def _representatives(weights: Floats, moments: Floats) -> tuple[Ints, Floats, Floats]:
-    """For each cell: a heavy node near its centre, the cell's weight, and its mean over that node's."""
-    cells, log_variation = _cells(weights, moments)
-    cell_weights = np.bincount(cells, weights)
-    centre, mean = (np.bincount(cells, weights * x) / cell_weights for x in (log_variation, moments[0]))
-    order = np.lexsort((np.abs(log_variation - centre[cells]) / 0.005 - np.log(weights), cells))
-    chosen = order[np.searchsorted(cells[order], np.arange(len(cell_weights)))]
-    return chosen, cell_weights.astype(float), mean / np.maximum(moments[0, chosen], _TINY)
-
-
-def _heavy(weights: Floats) -> Ints:
-    """All but the lightest, which together are negligible."""
-    order = np.argsort(weights)
-    return np.sort(order[weights[order].cumsum() > _NEGLIGIBLE_MASS])
 
 
 @dataclass(frozen=True)
@@ -119,10 +79,7 @@ class Mixture:
         moments = np.hstack([later.cumulants.reshape(3, -1) for later in tiles])
         self.mean = float(weights @ moments[0])
         self.sd = float(np.sqrt(self.mean + weights @ (moments[1] + (moments[0] - self.mean) ** 2)))
-        nodes = _heavy(weights)
-        chosen, weights, stretch = _representatives(weights[nodes], moments[:, nodes])
-        kept = _heavy(weights)
-        nodes, weights, stretch = nodes[chosen[kept]], weights[kept] / weights[kept].sum(), stretch[kept]
+        nodes, weights, stretch = representatives(weights, moments)
         self._batches = []
         for later in tiles:
             own = (nodes >= 0) & (nodes < later.mass.weights.size)

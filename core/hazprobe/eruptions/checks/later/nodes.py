@@ -21,6 +21,8 @@ _FACTORS = 1.4 ** np.arange(19)
 _MOST_RIPPLE = 3e-4
 _MOST_RELATIVE_RIPPLE = 0.02
 _LEAST_TAIL = 1e-6
+_FAR_TAIL_WIDTH = 0.25
+"""In the log of a law's scale c: the sd of the nodes that make a tail of 1e-6, where k/c is about 14."""
 _HARMLESS_SHARE = 0.05
 """A U that gives less of the variance than this has nodes to spare."""
 _MOST_NODES = 400_000_000
@@ -74,18 +76,33 @@ class LaterTile:
         variance = self.cumulants[0] + self.cumulants[1]
         for index, own in self._summed[1].items():
             if self.weights[own > _HARMLESS_SHARE * variance].sum() > _MOST_RELATIVE_RIPPLE * _LEAST_TAIL:
-                conditional, first, *_ = self._given_uncertain(index)
-                others = np.maximum(variance - own, self.cumulants[0])[:, None]
-                factors[SHARED_AXES + index] = _refinement(
-                    self.weights[:, None] * conditional, first, others, 1
+                conditional, first, second, _ = self._given_uncertain(index)
+                sharpness = np.maximum(
+                    _sharpness(first, np.maximum(variance - own, self.cumulants[0])[:, None], 1),
+                    _sharpness(np.log(second + 1e-300) / 2, _FAR_TAIL_WIDTH**2, 1),
                 )
+                factors[SHARED_AXES + index] = _refinement(self.weights[:, None] * conditional, sharpness, 1)
         weights, mean, variance = (
             values.reshape(counts[:SHARED_AXES]) for values in (self.weights, self.cumulants[0], variance)
         )
         for axis in (axis for axis in (RATE, SHARE, CV) if counts[axis] > 1):
-            factors[axis] = _refinement(weights, mean, variance, axis)
+            sharpness = np.maximum(_sharpness(mean, variance, axis), self._far_tail_sharpness(axis))
+            factors[axis] = _refinement(weights, sharpness, axis)
             variance = variance + np.minimum(_spread(weights, mean, axis), mean**2)
         return factors
+
+    def _far_tail_sharpness(self, axis: int) -> Floats:
+        """The far upper tail comes from large values of μκ², however broad the law at each node is."""
+        power = {SHARE: 0, CV: 2, RATE: 1}[axis]
+        sharpness = _sharpness(power * self.mass.tile.log_values[axis], _FAR_TAIL_WIDTH**2, 0)
+        sharpness *= self.mass.margins[axis].cumsum() > 0.5
+        return sharpness.reshape(-1, *[1] * (SHARED_AXES - 1 - axis))
+
+
+def _sharpness(values: Floats, variance: Floats | float, axis: int) -> Floats:
+    """The squared gap between neighbouring nodes' values, over the variance that has to bridge it."""
+    sharpness: Floats = np.gradient(values, axis=axis) ** 2 / (variance + 1e-200)
+    return sharpness
 
 
 def _spread(weights: Floats, values: Floats, axis: int) -> Floats:
@@ -96,9 +113,8 @@ def _spread(weights: Floats, values: Floats, axis: int) -> Floats:
     return spread
 
 
-def _refinement(weights: Floats, mean: Floats, variance: Floats, axis: int) -> float:
+def _refinement(weights: Floats, sharpness: Floats, axis: int) -> float:
     """Bumps of weight w and sd σ, a gap g apart, leave a ripple of w exp(-2π²σ²/g²)/π in their tails."""
-    sharpness = np.gradient(mean, axis=axis) ** 2 / (variance + 1e-300)
     others = tuple(other for other in range(weights.ndim) if other != axis)
     margin = weights.sum(axis=others)
     tails = np.minimum(margin.cumsum(), margin[::-1].cumsum()[::-1])
