@@ -12,7 +12,6 @@ from benchmarks.peers.samplers import SAMPLERS
 from hazprobe.arrays import Floats
 from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest
 
-_SEEDS = range(1, 9)
 _LONG_RUN = 10
 
 
@@ -20,9 +19,9 @@ class Peer(NamedTuple):
     name: str
     seconds: float
     error: float
-    """The root mean square, over seeds, of the largest error in any mean, sd or quantile, in sds."""
+    """The root mean square, over seeds, of the largest error in a mean, in sds. Quantiles are worse."""
     long_run_error: float
-    """Of one run with ten times the draws: a check that the error falls as the extrapolation assumes."""
+    """With ten times the draws: a check that the error falls as the extrapolation assumes."""
     seconds_to_tolerance: float
 
 
@@ -30,21 +29,20 @@ def _error(run: Run, request: PosteriorRequest, exact: Floats) -> float:
     draws = run.draws.copy()
     if statistics_of(request).on_log_scale:
         draws[:, 1:3] = np.exp(draws[:, 1:3])
-    found = np.vstack([draws.mean(axis=0), draws.std(axis=0), np.quantile(draws, request.quantiles, axis=0)])
-    return float((np.abs(found.T - exact) / exact[:, 1:2]).max())
+    return float((np.abs(draws.mean(axis=0) - exact[:, 0]) / exact[:, 1]).max())
 
 
 def _measure(name: str, sample: Sampler, request: PosteriorRequest, tolerance: float) -> Peer:
     exact = summaries(request)
-    for draws in (DRAWS, _LONG_RUN * DRAWS):
+    seconds, errors = [], []
+    for draws, seeds in ((DRAWS, range(1, 13)), (_LONG_RUN * DRAWS, range(13, 17))):
         sample(0, draws)  # Compiles whatever is compiled on first use.
-    runs, long_run = [sample(seed, DRAWS) for seed in _SEEDS], sample(_SEEDS.stop, _LONG_RUN * DRAWS)
-    seconds = statistics.median(run.cpu_seconds for run in runs)
-    error = float(np.sqrt(np.mean([_error(run, request, exact) ** 2 for run in runs])))
+        runs = [sample(seed, draws) for seed in seeds]
+        seconds.append(statistics.median(run.cpu_seconds for run in runs))
+        errors.append(float(np.sqrt(np.mean([_error(run, request, exact) ** 2 for run in runs]))))
     # Warm-up is paid once. After it the error falls as the root of the number of draws.
-    sampling = (long_run.cpu_seconds - seconds) / (_LONG_RUN - 1)
-    needed = seconds + sampling * ((error / tolerance) ** 2 - 1)
-    return Peer(name, seconds, error, _error(long_run, request, exact), needed)
+    sampling = (seconds[1] - seconds[0]) / (_LONG_RUN - 1)
+    return Peer(name, seconds[0], *errors, seconds[0] + sampling * ((errors[0] / tolerance) ** 2 - 1))
 
 
 def compare(request: PosteriorRequest, tolerance: float, folder: Path) -> list[Peer]:

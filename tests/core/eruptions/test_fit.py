@@ -148,7 +148,7 @@ def test_with_a_known_rate_each_of_many_recordings_is_a_cut_gamma(rate):
 
 @pytest.mark.parametrize("groups", [1, 2])
 def test_with_no_fixed_recording_large_counts_leave_a_plateau_with_cliffs(groups):
-    """The counts fix the ratio of the two recordings. The later one then has a density ∝ π on its prior's range.
+    """The counts fix the ratio of the recordings, so the later one has a density ∝ π on its prior's range.
 
     A second group that was never observed changes nothing but the route through the survey.
     """
