@@ -1,6 +1,6 @@
 """Send mixed jobs from many clients while parts of the service are killed at random.
 
-    python -m benchmarks.soak [--jobs 2000] [--clients 20] [--seed 1] [--minutes 20]
+    python -m benchmarks.soak [--jobs 2000] [--clients 20] [--seed 1] [--minutes 40]
 
 It starts its own `hazprobe serve`, with the default settings, on loopback and in a temporary folder.
 A job is lost if it was acknowledged and is then unknown, stuck if it has no outcome when the time is up,
@@ -141,7 +141,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    for name, default in {"jobs": 2000, "clients": 20, "seed": 1, "minutes": 20}.items():
+    for name, default in {"jobs": 2000, "clients": 20, "seed": 1, "minutes": 40}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     use_one_thread()
