@@ -14,8 +14,8 @@ from hazprobe_jobs.schemas.eruption_requests import EruptionModel, PosteriorRequ
 from hazprobe_jobs.schemas.fields import Model, OpenProbability, PositiveCount, Seed
 from hazprobe_jobs.schemas.significance import Significance
 
-MOST_SIMULATED_COUNTS = 100_000_000
-"""Volcanoes times periods, in one data set."""
+MOST_SIMULATED_COUNTS = 20_000_000
+"""Volcanoes times periods, in one data set. Where no two records are alike, each takes about 120 bytes."""
 MOST_SCORES = 5_000_000
 
 

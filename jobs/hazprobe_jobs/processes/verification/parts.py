@@ -14,6 +14,8 @@ from hazprobe_jobs.schemas.fields import Model
 VerificationJob = EruptionJob[VerificationRequest]
 
 TOLERANCE = COARSE
+_SECONDS_A_PART = 0.6
+"""Another job may have to wait for two parts, and the estimate can be out by half."""
 _PARTS_OF_A_SHORT_JOB = 8
 """A short job is still cut into parts, for other workers to take."""
 _LEAST_IN_A_SHORT_PART = 8
@@ -49,7 +51,7 @@ def _seconds_a_replication(experiment: Experiment) -> float:
 
 
 def _part_count(experiment: Experiment, replications: int) -> int:
-    by_time = math.ceil(replications * _seconds_a_replication(experiment))
+    by_time = math.ceil(replications * _seconds_a_replication(experiment) / _SECONDS_A_PART)
     return min(max(by_time, min(replications // _LEAST_IN_A_SHORT_PART, _PARTS_OF_A_SHORT_JOB)), replications)
 
 

@@ -73,4 +73,4 @@ def information_gains(eruptions: Ints, rates: Floats, average_rate: float) -> Fl
     >>> information_gains(np.array([3, 1]), np.array([2.0, 0.5]), 1.0) / np.log(2)
     array([ 3., -1.])
     """
-    return special.xlogy(eruptions.astype(np.float64), rates / average_rate)
+    return np.asarray(special.xlogy(eruptions, rates / average_rate), float)
