@@ -12,7 +12,7 @@ from hazprobe.eruptions.exposure import Group
 from hazprobe.eruptions.integration.scales import RecordingScale, scale_of
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass
 from hazprobe.eruptions.integration.tilting import tilted
-from hazprobe.eruptions.likelihood import Parameters, zero_probability
+from hazprobe.eruptions.likelihood import Parameters, group_term, zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
 
@@ -56,9 +56,7 @@ def _draw_from_tile(mass: TileMass, count: int, generator: np.random.Generator) 
     for index, group in enumerate(likelihood.groups):
         rule, uncertain = tile.rules[SHARED_AXES + index], tile.uncertain(index)
         offset = (tile.log_weights[SHARED_AXES + index] + np.log(rule.weights))[:, None]
-        factor = likelihood.group_term(
-            group, uncertain, offset, logs[SHARE], shape, scale, tile.integrand.order
-        )
+        factor = group_term(tile.terms[index], offset, logs[SHARE], shape, scale)
         peak = factor.max(axis=0)
         running = np.exp(factor - peak).cumsum(axis=0)
         log_weight += np.log(running[-1]) + peak

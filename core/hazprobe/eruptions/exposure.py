@@ -25,6 +25,11 @@ class Terms(NamedTuple):
     eruptions: Floats
 
 
+class GroupTerms(NamedTuple):
+    active: Terms
+    quiet: Terms
+
+
 @dataclass(frozen=True)
 class Exposures:
     """Volcanoes merged by exposure, with the eruptions of all that were merged."""
@@ -68,6 +73,9 @@ class Group:
     """Volcanoes that are certainly active."""
     quiet: Exposures
     """Those that may be inactive."""
+
+    def terms(self, uncertain: Floats, order: int) -> GroupTerms:
+        return GroupTerms(self.active.terms(uncertain, order), self.quiet.terms(uncertain, order))
 
 
 @dataclass(frozen=True)

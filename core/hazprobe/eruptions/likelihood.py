@@ -15,7 +15,7 @@ from scipy import special
 
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.counts import Counts
-from hazprobe.eruptions.exposure import Group, row_exposures
+from hazprobe.eruptions.exposure import Group, GroupTerms, row_exposures
 from hazprobe.eruptions.priors import Priors
 
 LOG_TINY = -690.0
@@ -57,9 +57,28 @@ def zero_probability(shape: Floats, scale: Floats, exposure: Floats) -> Floats:
     return np.exp(np.maximum(-shape * np.log1p(exposure * scale), LOG_TINY))
 
 
+def group_term(terms: GroupTerms, offset: Floats, log_share: Floats, shape: Floats, scale: Floats) -> Floats:
+    """What depends on a group's U, plus an `offset` for each U.
+
+    The arrays broadcast, and only the last steps are full-sized.
+    """
+    smooth = offset + np.zeros_like(scale)
+    for exposure, volcanoes, eruptions in zip(*terms.active, strict=True):
+        smooth -= (volcanoes * shape + eruptions) * np.log1p(exposure * scale)
+    share, inactive_share = np.exp(log_share), -np.expm1(log_share)
+    total = smooth
+    for exposure, volcanoes, _ in zip(*terms.quiet, strict=True):
+        quiet = share * zero_probability(shape, scale, exposure)
+        quiet += inactive_share
+        np.log(quiet, out=quiet)
+        quiet *= volcanoes
+        total = np.add(quiet, total, out=quiet)
+    return total if total is not smooth else smooth + np.zeros_like(log_share)
+
+
 @dataclass(frozen=True)
 class Likelihood:
-    """Its logarithm is the sum of the three `*_term` methods, the groups' terms and Σ X_j log π_j."""
+    """Its logarithm is the sum of `rate_term`, `share_term`, each `group_term` and Σ X_j log π_j."""
 
     groups: list[Group]
     totals: Floats
@@ -82,33 +101,6 @@ class Likelihood:
     def share_term(self, log_share: Floats) -> Floats:
         return self.shown_active * log_share if self.shown_active else np.zeros_like(log_share)
 
-    def group_term(
-        self,
-        group: Group,
-        uncertain: Floats,
-        offset: Floats,
-        log_share: Floats,
-        shape: Floats,
-        scale: Floats,
-        order: int,
-    ) -> Floats:
-        """What depends on the group's U, plus an `offset` for each U.
-
-        The arrays broadcast, and only the last steps are full-sized.
-        """
-        smooth = offset + np.zeros_like(scale)
-        for exposure, volcanoes, eruptions in zip(*group.active.terms(uncertain, order), strict=True):
-            smooth -= (volcanoes * shape + eruptions) * np.log1p(exposure * scale)
-        share, inactive_share = np.exp(log_share), -np.expm1(log_share)
-        total = smooth
-        for exposure, volcanoes, _ in zip(*group.quiet.terms(uncertain, order), strict=True):
-            quiet = share * zero_probability(shape, scale, exposure)
-            quiet += inactive_share
-            np.log(quiet, out=quiet)
-            quiet *= volcanoes
-            total = np.add(quiet, total, out=quiet)
-        return total if total is not smooth else smooth + np.zeros_like(log_share)
-
     def log_at(self, points: Parameters) -> Floats:
         """The log-likelihood at each point, factorials included."""
         with np.errstate(divide="ignore"):
@@ -118,9 +110,8 @@ class Likelihood:
         for index, group in enumerate(self.groups):
             recording = points.recording[:, index, group.periods]
             recorded = special.xlogy(group.period_eruptions, recording).sum(axis=1)
-            total += self.group_term(
-                group, recording @ group.window, recorded, log_share, shape, scale, FULL_ORDER
-            )
+            terms = group.terms(recording @ group.window, FULL_ORDER)
+            total += group_term(terms, recorded, log_share, shape, scale)
         return total
 
 

@@ -116,6 +116,8 @@ def _node_counts(region: Region, box: Floats, depth: float, effort: Floats) -> I
     """Enough nodes for the sharpest conditional density, and for a polynomial to follow the margin."""
     kept = (box[:, 1] - box[:, 0]) / np.maximum(region.box[:, 1] - region.box[:, 0], 1e-300)
     for_margin = 4 + 12 * np.clip(1 - region.drop / depth, 0, 1)
+    # The worst of many groups' margins decides, so each must be better.
+    effort = np.r_[effort[:SHARED_AXES], effort[SHARED_AXES:] * (len(box) - SHARED_AXES) ** 0.07]
     counts: Ints = np.ceil(effort * np.maximum(1.3 * region.demand * kept, for_margin)).astype(np.int64)
     return counts
 
@@ -138,8 +140,9 @@ def _posterior(masses: list[TileMass], priors: Priors) -> Posterior:
     observed, error = [], 0.0
     for axis, scale in enumerate(integrand.scales[SHARED_AXES:], start=SHARED_AXES):
         if isinstance(scale, SummedScale):
-            margins, mismatch = scale.recording_margins(masses, axis)
-            error = max(error, mismatch + _LATTICE_ERROR)
+            margins, total = scale.recording_margins(masses, axis)
+            error = max(error, abs(total - 1) + _LATTICE_ERROR)
+            log_evidence += float(np.log(total))
         else:
             margins = [] if isinstance(scale, FixedScale) else [margin(axis)]
         observed.append(margins)

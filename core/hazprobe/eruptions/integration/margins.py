@@ -49,11 +49,11 @@ def gauss_piece(rule: Rule, masses: Floats) -> Piece:
     return Piece(rule.nodes, masses, rule.low + (rule.high - rule.low) * knots, integral @ masses)
 
 
-def cell_piece(rule: Rule, masses: Floats) -> Piece:
-    """The density is flat across each cell of a midpoint rule."""
-    return Piece(
-        rule.nodes, masses, np.linspace(rule.low, rule.high, len(masses) + 1), np.r_[0, masses.cumsum()]
-    )
+def cell_pieces(nodes: Floats, steps: Floats, masses: Floats) -> list[Piece]:
+    """A piece for each row of midpoint nodes, with a flat density across each cell."""
+    knots = np.column_stack([nodes - steps[:, None] / 2, nodes[:, -1] + steps / 2])
+    below = np.column_stack([np.zeros(len(masses)), masses.cumsum(axis=1)])
+    return list(map(Piece, nodes, masses, knots, below))
 
 
 def fixed_margin(scale: FixedScale) -> Margin:

@@ -5,7 +5,7 @@ from scipy import special
 
 from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
-from hazprobe.eruptions.integration.margins import cell_piece, margin_of
+from hazprobe.eruptions.integration.margins import cell_pieces, margin_of
 from hazprobe.eruptions.integration.scales import FixedScale, RecordingScale, Scale
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Integrand, Tile
 from hazprobe.eruptions.likelihood import FULL_ORDER, Likelihood, Parameters
@@ -76,6 +76,9 @@ def integrate_as_published(likelihood: Likelihood, priors: Priors) -> Posterior:
         scales.append(FixedScale(1))
     rules = [_midpoints(low, high) for low, high in _refined_box(likelihood, priors, scales)]
     mass = Tile(Integrand(likelihood, scales, FULL_ORDER), rules).integrate()
-    axes = [margin_of(s, [cell_piece(r, m)]) for s, r, m in zip(scales, rules, mass.margins, strict=True)]
+    axes = [
+        margin_of(scale, cell_pieces(rule.nodes[None], rule.weights[:1], masses[None]))
+        for scale, rule, masses in zip(scales, rules, mass.margins, strict=True)
+    ]
     recording = recording_margins(likelihood, priors, [axes[SHARED_AXES:] if len(group.periods) else []])
     return Posterior(priors, [mass], axes[SHARE], axes[RATE], axes[CV], recording, mass.log_mass, np.nan)

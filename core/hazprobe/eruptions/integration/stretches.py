@@ -61,7 +61,7 @@ class Stretches:
     def margins(self, log_rest: Callable[[Floats], Floats]) -> tuple[list[Margin], float]:
         """Each recording's margin, where the posterior is the factors times exp(`log_rest`(U)).
 
-        Also by how much their total misses 1, which checks the quadrature over U by a second route.
+        Also their total, which would be 1 if the Gauss rules over U were as fine as the lattice.
         """
         say = self._say() * (self.masses > _FFT_NOISE)
         rows, _ = heard = np.nonzero(say)
@@ -77,4 +77,4 @@ class Stretches:
             support = np.maximum(fft.irfft(spectrum * others.conj(), self.values.shape[1]), 0)
             positions = (self.window[index] * part.values - self.origins[index][:, None]) / self.step
             margins.append(part.margin(part.masses * interpolate_rows(support, positions)))
-        return margins, abs(1 - float(np.vdot(ratio, self.masses)))
+        return margins, float(np.vdot(ratio, self.masses))

@@ -104,7 +104,7 @@ class SummedScale(Scale):
         return log_density
 
     def recording_margins(self, masses: Sequence[TileMass], axis: int) -> tuple[list[Margin], float]:
-        """Each period's margin, and an error: see `Stretches.margins`."""
+        """Each period's margin, and their total: see `Stretches.margins`."""
         assert self.stretches is not None, "only a convolved scale has margins"
 
         def log_rest(values: Floats) -> Floats:

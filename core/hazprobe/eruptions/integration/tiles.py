@@ -11,13 +11,17 @@ from functools import cached_property
 import numpy as np
 
 from hazprobe.arrays import Floats, Ints
+from hazprobe.eruptions.exposure import GroupTerms
 from hazprobe.eruptions.integration.scales import Scale
-from hazprobe.eruptions.likelihood import Likelihood
+from hazprobe.eruptions.likelihood import Likelihood, group_term
 from hazprobe.quadrature import Rule, gauss_legendre
 
 SHARE, CV, RATE = range(3)
 SHARED_AXES = 3
-_MOST_KEPT_NODES = 4_000_000
+_ALL = slice(None)
+_NODES_A_BATCH = 150_000
+"""Small enough for the processor's cache."""
+_FEWEST_PAIRS_A_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,11 @@ class Tile:
         """U, as a column."""
         return np.exp(self.log_values[SHARED_AXES + group])[:, None]
 
+    @cached_property
+    def terms(self) -> list[GroupTerms]:
+        groups = enumerate(self.integrand.likelihood.groups)
+        return [group.terms(self.uncertain(index), self.integrand.order) for index, group in groups]
+
     def log_shared_factor(self) -> Floats:
         """The priors of θ, κ and μ and the likelihood's terms outside the groups, as (θ, κ, μ)."""
         likelihood, log_values = self.integrand.likelihood, self.log_values
@@ -85,22 +94,17 @@ class Tile:
         pairs = likelihood.rate_term(np.exp(log_values[CV])[:, None], log_values[RATE]) + cv[:, None] + rate
         return (likelihood.share_term(log_values[SHARE]) + share)[:, None, None] + pairs
 
-    def log_group_factor(self, group: int) -> Floats:
+    def log_group_factor(self, group: int, pairs: slice = _ALL) -> Floats:
         """All that depends on the group's U, as a density in its coordinate."""
-        likelihood, axis = self.integrand.likelihood, SHARED_AXES + group
-        return likelihood.group_term(
-            likelihood.groups[group],
-            self.uncertain(group),
-            self.log_weights[axis][:, None],
+        offset, log_share = (
+            self.log_weights[SHARED_AXES + group][:, None],
             self.log_values[SHARE][:, None, None],
-            self.shape,
-            self.scale,
-            self.integrand.order,
         )
+        return group_term(self.terms[group], offset, log_share, self.shape[pairs], self.scale[pairs])
 
-    def _sum_out(self, group: int) -> tuple[Floats, Floats, Floats]:
+    def _sum_out(self, group: int, pairs: slice = _ALL) -> tuple[Floats, Floats, Floats]:
         """The group's factor over its peak in U, the integral of that, and the log of the peak."""
-        factor = self.log_group_factor(group)
+        factor = self.log_group_factor(group, pairs)
         peak = factor.max(axis=1)
         factor -= peak[:, None]
         np.exp(factor, out=factor)
@@ -113,30 +117,33 @@ class Tile:
         factor /= integral[:, None]
         return factor
 
+    def _batch(self, log_mass: Floats, pairs: slice) -> tuple[float, Floats, Floats]:
+        """Some pairs' greatest log mass; and, over that, their masses and all the groups' densities of U."""
+        sums = [self._sum_out(group, pairs) for group in range(len(self.terms))]
+        log_mass = log_mass[:, pairs] + sum(np.log(integral) + peak for _, integral, peak in sums)
+        top = log_mass.max()
+        mass = np.exp(log_mass - top)
+        densities = [(factor @ (mass / integral)[:, :, None]).sum(axis=0) for factor, integral, _ in sums]
+        return top, mass, np.concatenate(densities).ravel()
+
     def integrate(self) -> "TileMass":
-        groups = range(len(self.rules) - SHARED_AXES)
-        log_density = self.log_shared_factor()
-        shape = log_density.shape
-        keep = log_density.size * self.counts[SHARED_AXES:].sum() <= _MOST_KEPT_NODES or len(groups) == 1
-        kept = {}
-        for group in groups:
-            factor, integral, peak = summed = self._sum_out(group)
-            log_density += (np.log(integral) + peak).reshape(shape)
-            if keep:
-                kept[group] = summed
-        top = log_density.max()
-        share, cv, rate = (rule.weights for rule in self.rules[:SHARED_AXES])
-        mass = np.exp(log_density - top) * (cv[:, None] * rate) * share[:, None, None]
-        total = mass.sum()
-        mass /= total
-        pair_mass = mass.sum(axis=0)
-        margins = [mass.sum(axis=(1, 2)), pair_mass.sum(axis=1), pair_mass.sum(axis=0)]
-        weights = mass.reshape(len(share), -1)
-        for group in groups:
-            factor, integral, _ = kept[group] if keep else self._sum_out(group)
-            density = (factor @ (weights / integral)[:, :, None]).sum(axis=0)[:, 0]
-            margins.append(density * self.rules[SHARED_AXES + group].weights)
-        return TileMass(self, float(top + np.log(total)), weights, margins)
+        counts = self.counts
+        share, cv, rate = np.ix_(*(np.log(rule.weights) for rule in self.rules[:SHARED_AXES]))
+        log_mass = (self.log_shared_factor() + (cv + rate) + share).reshape(counts[SHARE], -1)
+        step = max(_NODES_A_BATCH // int(counts[SHARE] * counts[SHARED_AXES:].sum()), _FEWEST_PAIRS_A_BATCH)
+        batches = [self._batch(log_mass, slice(at, at + step)) for at in range(0, len(self.shape), step)]
+        tops, masses, densities = zip(*batches, strict=True)
+        factors = np.exp(np.array(tops) - max(tops))
+        weights = np.hstack([factor * mass for factor, mass in zip(factors, masses, strict=True)])
+        total = weights.sum()
+        weights /= total
+        pair_mass = weights.sum(axis=0).reshape(counts[CV], counts[RATE])
+        margins = [weights.sum(axis=1), pair_mass.sum(axis=1), pair_mass.sum(axis=0)]
+        by_group = np.split(factors @ np.array(densities) / total, counts[SHARED_AXES:-1].cumsum())
+        margins += [
+            density * rule.weights for density, rule in zip(by_group, self.rules[SHARED_AXES:], strict=True)
+        ]
+        return TileMass(self, float(max(tops) + np.log(total)), weights, margins)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from hazprobe.arrays import Floats
-from hazprobe.eruptions.integration.margins import Margin, cell_piece, margin_of
+from hazprobe.eruptions.integration.margins import Margin, cell_pieces, margin_of
 from hazprobe.eruptions.integration.scales import Scale
-from hazprobe.quadrature import Rule
 
 _SCAN = np.linspace(0, 1, 13)
 _MOST_ZOOMS = 40
@@ -55,9 +54,7 @@ class Tilted:
 
     def margin(self, masses: Floats) -> Margin:
         """The margin that has these masses in the cells."""
-        rows = zip(self.low, self.high, self.nodes, masses, strict=True)
-        pieces = [cell_piece(Rule(low, high, nodes, row), row) for low, high, nodes, row in rows]
-        return margin_of(self.scale, pieces)
+        return margin_of(self.scale, cell_pieces(self.nodes, self.step, masses))
 
     def draw(self, generator: np.random.Generator) -> Floats:
         """One value for each tilt, with the log density taken as linear across a cell."""
