@@ -55,7 +55,7 @@ def running_integral(count: int) -> tuple[Floats, Floats]:
 
 
 def gauss_rule(points: Floats, weights: Floats, order: int) -> tuple[Floats, Floats]:
-    """The `order` nodes and weights that match 2 × `order` moments of weighted points [GW69].
+    """The `order` nodes and weights that match 2 × `order` moments of weighted points, by Lanczos.
 
     The points lie along the last axis; each index of the others gets its own rule.
 

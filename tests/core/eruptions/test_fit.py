@@ -160,6 +160,24 @@ def test_with_no_fixed_recording_large_counts_leave_a_plateau_with_cliffs(groups
     assert got == pytest.approx(expected, abs=posterior.numerical_error * later.sd)
 
 
+def test_recordings_whose_priors_have_poles():
+    """With a known rate they are independent. Reference: scipy's quad with an algebraic weight."""
+    eruptions, poles = [0, 95], Beta(0.1, 0.1)
+    priors = Priors(Fixed(1), Fixed(1), POISSON, (poles, poles, Fixed(1)))
+    posterior = fit(table([[*eruptions, 20]], [100, 100, 21]), priors)
+    for margin, count in zip(posterior.recording[0], eruptions, strict=False):
+        total, first, second = (
+            integrate.quad(
+                lambda x, k=k: x**k * np.exp(-100 * x), 0, 1, weight="alg", wvar=(-0.9, -0.9), epsabs=0
+            )[0]
+            for k in range(count, count + 3)
+        )
+        sd = np.sqrt(second / total - (first / total) ** 2)
+        assert (margin.mean, margin.sd) == pytest.approx(
+            (first / total, sd), abs=posterior.numerical_error * sd
+        )
+
+
 def test_millions_of_volcanoes_on_a_long_narrow_ridge():
     """With single eruptions the data fix only θμ. Reference: θ by the incomplete beta, then scipy's quad."""
     volcanoes, singles, doubles = 4_000_000, 19_980, 20

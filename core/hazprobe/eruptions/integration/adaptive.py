@@ -116,8 +116,6 @@ def _node_counts(region: Region, box: Floats, depth: float, effort: Floats) -> I
     """Enough nodes for the sharpest conditional density, and for a polynomial to follow the margin."""
     kept = (box[:, 1] - box[:, 0]) / np.maximum(region.box[:, 1] - region.box[:, 0], 1e-300)
     for_margin = 4 + 12 * np.clip(1 - region.drop / depth, 0, 1)
-    # The worst of many groups' margins decides, so each must be better.
-    effort = np.r_[effort[:SHARED_AXES], effort[SHARED_AXES:] * (len(box) - SHARED_AXES) ** 0.07]
     counts: Ints = np.ceil(effort * np.maximum(1.3 * region.demand * kept, for_margin)).astype(np.int64)
     return counts
 
@@ -169,8 +167,11 @@ def integrate(
     depth = 1.0 - np.log(tolerance.sd * least_tail)
     first_effort = (depth / RESOLVED_DEPTH) ** 0.8
     rough_integrand = Integrand(likelihood, _scales(likelihood, priors), order=12)
-    surveyed, spent, rough = 0.0, 0, None
-    error = np.inf
+    surveyed, spent, rough, error = 0.0, 0, None, np.inf
+    # The worst of many groups' margins decides, so each must be better.
+    group_effort = np.r_[
+        np.ones(SHARED_AXES), np.full(len(likelihood.groups), len(likelihood.groups) ** 0.07)
+    ]
     for level in range(_MOST_LEVELS):
         if depth > surveyed:
             surveyed = depth + (4 if level == 0 else _MOST_LEVELS) * _DEPTH_STEP
@@ -181,7 +182,7 @@ def integrate(
         for index, region in enumerate(regions):
             if region.drop < depth:
                 box = region.within(depth, interpolate=True)
-                counts = _node_counts(region, box, depth, efforts[index])
+                counts = _node_counts(region, box, depth, efforts[index] * group_effort)
                 plan += [(index, tile) for tile in tiles_over(integrand, box, counts)]
         spent += sum(int(t.counts[:SHARED_AXES].prod() * t.counts[SHARED_AXES:].sum()) for _, t in plan)
         if spent > _MOST_NODES:
@@ -195,6 +196,8 @@ def integrate(
         for (index, _), mass, share in zip(plan, fine.masses, fine.shares, strict=True):
             roughness[index] += share * _roughness(mass)
         efforts *= np.where(roughness > tolerance.sd / 4, 1.5, _GROWTH if level < 2 else 1.08)
+        if fine.numerical_error > tolerance.sd / 4:
+            group_effort[SHARED_AXES:] = np.minimum(1.6 * group_effort[SHARED_AXES:], 8)
         rough, depth = fine, depth + _DEPTH_STEP
     reached = f"; it had reached {error:.2g}" if np.isfinite(error) else ""
     raise ComputationError(

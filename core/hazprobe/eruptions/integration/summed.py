@@ -25,8 +25,8 @@ _TILT_SPACING = 1.5
 """Between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
 _BEND = 3.0
-_GENTLE, _STEEP = 1.0, 5.0
-"""In e-folds from the weight's envelope: up to the first it is a kink, and up to the second a pole."""
+_RANGE = 5.0
+"""E-folds from its envelope beyond which the weight is taken as its nodes find it."""
 
 
 class SummedScale(Scale):
@@ -79,14 +79,17 @@ class SummedScale(Scale):
         middles = rule.low + (rule.high - rule.low) * (knots[1:] + knots[:-1]) / 2
         fine = self.log_weight(middles)
         envelope = Chebyshev.fit(middles[::16], fine[::16], min(len(rule.nodes) // 3, 12))
-        ratio = np.exp(np.clip(fine - envelope(middles), -_GENTLE, _STEEP))
-        gentle = np.minimum(ratio, np.exp(_GENTLE))
-        # A polynomial would ring around a pole, so its mass stays with the node of its own cell.
-        widths = rule.weights / (rule.high - rule.low)
-        excess = np.interp(widths.cumsum(), knots[1:], np.cumsum((ratio - gentle) * np.diff(knots)))
-        felt = np.maximum(gentle @ np.diff(integral, axis=0), 0.01) + np.diff(excess, prepend=0) / widths
+        ratio = np.exp(np.clip(fine - envelope(middles), -_RANGE, _RANGE))
+        exact = ratio @ np.diff(integral, axis=0)
+        # Polynomials ring around a pole or a cliff. Sharing mass between the two nearest nodes does
+        # not, and is mixed in as far as it takes to keep every weight positive.
+        left, part = np.divmod(np.interp(middles, rule.nodes, np.arange(len(rule.nodes))), 1)
+        sides = np.r_[left, np.minimum(left + 1, len(rule.nodes) - 1)].astype(np.int64)
+        shares = np.r_[1 - part, part] * np.tile(np.diff(knots), 2)
+        safe = np.bincount(sides, shares * np.tile(ratio, 2)) / np.bincount(sides, shares)
+        felt = safe + (exact - safe) / max(1.0, 1.1 * (1 - exact / safe).max())
         log_weight: Floats = (
-            at_nodes - np.clip(at_nodes - envelope(rule.nodes), -_GENTLE, _STEEP) + np.log(felt)
+            at_nodes - np.clip(at_nodes - envelope(rule.nodes), -_RANGE, _RANGE) + np.log(felt)
         )
         return log_weight
 

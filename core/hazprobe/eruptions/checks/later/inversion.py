@@ -1,7 +1,7 @@
 """A count's tails from its generating function G, at any count, however large.
 
 G(z)/(1 - z) generates P(T ≤ k), and (1 - G(z))/(1 - z) generates P(T > k). The trapezoidal rule
-on a circle inside the unit one picks out a coefficient, and the radius damps the aliasing [AW92].
+on a circle inside the unit one picks out a coefficient, and the radius damps the aliasing.
 Counts are served in blocks that double in length, so a heavy tail costs its logarithm. In a long
 block the law is smooth, and low frequencies, tapered off, are enough.
 """
