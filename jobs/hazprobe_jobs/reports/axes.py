@@ -104,4 +104,6 @@ def label_rows(panel: "Axes", labels: Sequence[str], values: Sequence[str] = ())
     panel.tick_params(axis="y", length=0, pad=9)
     panel.spines["left"].set_visible(False)
     for row, value in enumerate(values):
-        panel.text(1.025, row, value, transform=panel.get_yaxis_transform(), va="center_baseline")
+        panel.annotate(
+            value, (1, row), (8, 0), ("axes fraction", "data"), "offset points", va="center_baseline"
+        )

@@ -49,7 +49,9 @@ def _saved(chart: Chart, more_fonts: list[str], *, titled: bool, **options: Any)
     own = {"svg.hashsalt": chart.name, "font.family": [_OWN_FONT, *more_fonts]}
     with matplotlib.style.context(["default", TEMPLATES / "figure.mplstyle", own]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES), layout="constrained")
+        figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES))
+        # The margin on the left is for long names, which grow where the page enlarges a figure's text.
+        figure.set_layout_engine("constrained", rect=(0.025, 0, 0.975, 1))
         chart.draw(figure)
         if titled:
             _add_title(figure, chart.title)

@@ -33,6 +33,8 @@ def _draw_curves(panel: "Axes", curves: BranchCurves, tested: list[float]) -> No
         panel.axvline(level, color=axes.INK, linestyle="--", linewidth=1.1, label="Threshold")
     if (positive := values[values > 0]).size:
         axes.log_scale(panel, "y", max(positive.min(), floor) / 1.5, positive.max() * 1.5)
+    else:
+        axes.chance_scale(panel)
     if min(curves.levels) > 0:
         axes.log_scale(panel, "x", min(curves.levels) / 1.1, max(curves.levels) * 1.1)
 
@@ -125,7 +127,7 @@ def experts_chart(reading: Reading) -> Chart:
         "experts",
         "The experts' uncertainty at the threshold",
         caption,
-        0.2 + axes.grid_height(len(shown)),
+        0.2 + axes.grid_height(len(shown), columns),
         draw,
     )
 

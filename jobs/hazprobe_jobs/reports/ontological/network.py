@@ -101,7 +101,7 @@ def map_chart(reading: Reading) -> Chart | None:
         lons, lats = unbroken(np.array([site.lon for site in sites])), np.array([site.lat for site in sites])
         for outcome, (marker, fill, edge, size) in _MARKS.items():
             chosen = np.array([site.outcome is outcome for site in sites])
-            crowd = chosen.sum() > _MOST_VECTOR_MARKS
+            crowd = (len(sites) if outcome is Outcome.UNUSUAL else chosen.sum()) > _MOST_VECTOR_MARKS
             panel.plot(
                 lons[chosen],
                 lats[chosen],

@@ -25,7 +25,7 @@ def _finding(result: PosteriorResult, ranked: list[Volcano]) -> Finding:
         )
         if forecast.any_probability > 0.99:  # Near certainty tells a reader less than the count does.
             headline = (
-                f"Expect about {forecast.expected_eruptions:,.0f} eruptions{size} {within} "
+                f"Expect about {exact(round(forecast.expected_eruptions), 3)} eruptions{size} {within} "
                 f"at these {forecast.volcanoes:,} volcanoes"
             )
             numbers = [(chance, f"chance of at least one {within}")]

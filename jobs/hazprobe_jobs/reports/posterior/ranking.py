@@ -56,7 +56,7 @@ def chart(result: PosteriorResult, ranked: Sequence[Volcano]) -> Chart:
             lows, highs = zip(*ends, strict=True)
             panel.hlines(rows, lows, highs, color=axes.PALE_BLUE, linewidth=6, label=interval.label)
         panel.set_xlim(0, min(1.0, 1.05 * panel.dataLim.x1) or 1)
-        panel.set_xlabel(f"Chance of erupting {within}")
+        panel.set_xlabel(f"Each one's chance of erupting {within}")
         panel.locator_params(axis="x", nbins=5)
         axes.percent_scale(panel, "x")
         axes.label_rows(panel, [_label(volcano) for volcano in shown], [percent(each) for each in chances])
@@ -103,9 +103,9 @@ def table(result: PosteriorResult, ranked: Sequence[Volcano]) -> Table:
     columns: list[Column[Volcano]] = [
         Column("Rank", lambda volcano: f"{volcano.rank:,}"),
         Column("Volcano", name_of, "text"),
-        Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
-        Column("Recorded eruptions", recorded),
         *_rate_columns(result, Volcano),
+        Column("Recorded eruptions", recorded),
+        Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
     ]
     periods = period_labels(result.settings)
     note = (
