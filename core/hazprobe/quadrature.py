@@ -54,6 +54,24 @@ def running_integral(count: int) -> tuple[Floats, Floats]:
     return _transplant(knots), legendre.legvander(knots, count) @ legendre.legint(coefficients, lbnd=-1)
 
 
+def product_weights(rough: Floats, count: int) -> Floats:
+    """What a rule's nodes should take for a positive, rough factor, given between `running_integral`'s knots.
+
+    Integrating it against each node's polynomial is exact, but rings around a pole or a cliff. Sharing
+    its mass between the two nearest nodes does not, and is mixed in as far as keeps the result positive.
+    """
+    knots, integral = running_integral(count)
+    exact = rough @ np.diff(integral, axis=0)
+    left, part = np.divmod(
+        np.interp((knots[1:] + knots[:-1]) / 2, legendre_rule(count)[0], np.arange(count)), 1
+    )
+    sides = np.r_[left, np.minimum(left + 1, count - 1)].astype(np.int64)
+    shares = np.r_[1 - part, part] * np.tile(np.diff(knots), 2)
+    safe = np.bincount(sides, shares * np.tile(rough, 2)) / np.bincount(sides, shares)
+    mixed: Floats = safe + (exact - safe) / max(1.0, 1.1 * (1 - exact / safe).max())
+    return mixed
+
+
 def gauss_rule(points: Floats, weights: Floats, order: int) -> tuple[Floats, Floats]:
     """The `order` nodes and weights that match 2 × `order` moments of weighted points, by Lanczos.
 

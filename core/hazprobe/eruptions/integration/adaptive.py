@@ -94,7 +94,9 @@ def _regions(integrand: Integrand, depth: float) -> list[Region]:
     regions = survey(integrand, depth)
     exact = _convolved(integrand, regions, depth, 1, for_survey=True)
     corrections = [scale.correction[1] for scale in exact.scales if isinstance(scale, SummedScale)]
-    return survey(exact, depth) if sum(np.ptp(correction) for correction in corrections) > 2 else regions
+    return (
+        survey(exact, depth) if sum(np.ptp(np.log(correction)) for correction in corrections) > 2 else regions
+    )
 
 
 def tiles_over(integrand: Integrand, box: Floats, counts: Ints) -> Iterator[Tile]:

@@ -19,13 +19,13 @@ from hazprobe.eruptions.integration.scales import Scale
 from hazprobe.eruptions.integration.stretches import Stretches
 from hazprobe.eruptions.integration.tiles import TileMass, shares_of
 from hazprobe.eruptions.integration.tilting import tilted
-from hazprobe.quadrature import Rule, running_integral
+from hazprobe.quadrature import Rule, product_weights, running_integral
 
 _TILT_SPACING = 1.5
 """Between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
 _BEND = 3.0
-_RANGE = 5.0
+_RANGE = -5.0, 15.0
 """E-folds from its envelope beyond which the weight is taken as its nodes find it."""
 
 
@@ -51,7 +51,7 @@ class SummedScale(Scale):
         self.low, self.high = -np.inf, np.inf
         self.knots = self.coordinate(self.means)
         self.low, self.high = float(self.knots[0]), float(self.knots[-1])
-        self.correction = np.zeros(1), np.zeros(1)
+        self.correction = np.zeros(1), np.ones(1)
         self.stretches: Stretches | None = None
 
     def log_value(self, coordinate: Floats) -> Floats:
@@ -64,7 +64,7 @@ class SummedScale(Scale):
     def log_weight(self, coordinate: Floats) -> Floats:
         odds = _BEND * np.sinh(coordinate / _BEND)
         log_slope = special.log_expit(odds) + special.log_expit(-odds) + np.log(np.cosh(coordinate / _BEND))
-        log_density = self._saddlepoint(coordinate) + np.interp(coordinate, *self.correction)
+        log_density = self._saddlepoint(coordinate) + np.log(np.interp(coordinate, *self.correction))
         return log_density + log_slope + float(np.log(self.span))
 
     def log_weight_on(self, rule: Rule) -> Floats:
@@ -75,22 +75,17 @@ class SummedScale(Scale):
         at_nodes = self.log_weight(rule.nodes)
         if self.stretches is None:
             return at_nodes
-        knots, integral = running_integral(len(rule.nodes))
-        middles = rule.low + (rule.high - rule.low) * (knots[1:] + knots[:-1]) / 2
-        fine = self.log_weight(middles)
-        envelope = Chebyshev.fit(middles[::16], fine[::16], min(len(rule.nodes) // 3, 12))
-        ratio = np.exp(np.clip(fine - envelope(middles), -_RANGE, _RANGE))
-        exact = ratio @ np.diff(integral, axis=0)
-        # Polynomials ring around a pole or a cliff. Sharing mass between the two nearest nodes does
-        # not, and is mixed in as far as it takes to keep every weight positive.
-        left, part = np.divmod(np.interp(middles, rule.nodes, np.arange(len(rule.nodes))), 1)
-        sides = np.r_[left, np.minimum(left + 1, len(rule.nodes) - 1)].astype(np.int64)
-        shares = np.r_[1 - part, part] * np.tile(np.diff(knots), 2)
-        safe = np.bincount(sides, shares * np.tile(ratio, 2)) / np.bincount(sides, shares)
-        felt = safe + (exact - safe) / max(1.0, 1.1 * (1 - exact / safe).max())
-        log_weight: Floats = (
-            at_nodes - np.clip(at_nodes - envelope(rule.nodes), -_RANGE, _RANGE) + np.log(felt)
-        )
+        count, width = len(rule.nodes), rule.high - rule.low
+        knots = rule.low + width * running_integral(count)[0]
+        lattice = self.correction[0]
+        points = np.union1d(knots, lattice[(lattice > rule.low) & (lattice < rule.high)])
+        fine, sample = self.log_weight(points), np.searchsorted(points, knots[8::16])
+        envelope = Chebyshev.fit(points[sample], fine[sample], min(count // 3, 12))
+        ratio = np.exp(np.clip(fine - envelope(points), *_RANGE))
+        running = np.cumulative_sum((ratio[1:] + ratio[:-1]) / 2 * np.diff(points), include_initial=True)
+        means = np.diff(np.interp(knots, points, running)) / np.maximum(np.diff(knots), 1e-300)
+        sampled = np.clip(at_nodes - envelope(rule.nodes), *_RANGE)
+        log_weight: Floats = at_nodes - sampled + np.log(product_weights(means, count))
         return log_weight
 
     def _saddlepoint(self, coordinate: Floats) -> Floats:
@@ -145,6 +140,7 @@ class SummedScale(Scale):
         stretches = Stretches(self.factors, self.window, chosen, points, int(192 * fineness))
         values, log_density = stretches.log_density(self.least, self.least + self.span)
         coordinates = self.coordinate(values)
-        exact.correction = coordinates, log_density - self._saddlepoint(coordinates)
+        # A ratio, and not its logarithm, so that interpolation keeps the mass of a spike.
+        exact.correction = coordinates, np.exp(log_density - self._saddlepoint(coordinates))
         exact.stretches = None if for_survey else stretches
         return exact
