@@ -14,7 +14,8 @@ from hazprobe.eruptions.posterior import Posterior
 from hazprobe.eruptions.priors import Fixed, Priors
 from hazprobe.eruptions.rates import NEW_VOLCANO, GroupRates, Rate, Record, resolved_for_rates
 
-_CURVE_POINTS = 36
+_CURVE_POINTS_A_DECADE = 8
+_FEWEST_CURVE_POINTS = 36
 
 
 def distinct_records(rows: RowExposures, chosen: Bools) -> tuple[Ints, Ints]:
@@ -47,7 +48,10 @@ class RateModel:
         """Its rate, and that rate's distribution function at values that span it."""
         rate = GroupRates(self.posterior, None, np.array([*quantiles, 0.01, 0.999]), 1).rate(NEW_VOLCANO)
         high = max(rate.quantiles[-1], 1e-290)
-        values = np.geomspace(max(rate.quantiles[-2], high * 1e-12), high, _CURVE_POINTS)
+        low = max(rate.quantiles[-2], high * 1e-12)
+        values = np.geomspace(
+            low, high, max(int(_CURVE_POINTS_A_DECADE * np.log10(high / low)), _FEWEST_CURVE_POINTS)
+        )
         below = np.maximum.accumulate(rate.if_active.cdf(values))
         return replace(rate, quantiles=rate.quantiles[:-2]), values, below
 
