@@ -7,6 +7,9 @@ from hazprobe_jobs.schemas.fields import Model
 from hazprobe_jobs.schemas.results import Curve, Result
 from hazprobe_jobs.schemas.significance import Power, Tails
 
+LAWS = ("prior_predictive", "discrete", "mean_hazard", "posterior_predictive", "partial_posterior")
+"""The fields of a test that hold tails."""
+
 
 class Experts(Model):
     """The experts' distribution, before any data: of the annual probability, or for events of the rate."""

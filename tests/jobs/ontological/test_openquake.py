@@ -119,6 +119,11 @@ def test_the_mean_file_checks_the_weights(run, refusal, export, average):
     assert mean_of(run(INPUTS | {"ensemble": {"weights": WEIGHTS}}, ensemble=files)) == pytest.approx(MEAN)
 
 
+def test_a_mean_that_excel_has_rounded_is_not_blamed_on_the_weights(refusal, export):
+    files = export | {"mean.csv": curve_file("mean", (0.561, 0.21))}
+    assert "spreadsheet seems to have rounded the curves" in refusal(INPUTS, ensemble=files)
+
+
 def test_a_mean_is_an_ensemble_only_if_the_tree_has_one_branch(run, refusal):
     files = {"hazard_curve-mean-PGA_3.csv": curve_file("mean", POES[0])}
     assert "individual_rlzs" in refusal(INPUTS, ensemble=files)

@@ -204,3 +204,9 @@ def test_the_reference_cases_hold(run, refusal, reference_data):
         result = run(case["inputs"], **parts)
         for where, wanted, *tolerance in case["expect"]:
             assert abs(at_path(result, where) - wanted) <= sum(tolerance), (path.stem, where)
+
+
+def test_without_curves_a_threshold_on_one_row_does_not_split_the_total(run):
+    rows = [row(0, 35, threshold=0.29), row(10, 15)]
+    [total] = run({"ensemble": BETA, "observations": rows})["pooled"]
+    assert (total["threshold"], total["exceedances"], total["years"]) == (0.29, 10, 50)

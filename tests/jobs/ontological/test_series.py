@@ -28,7 +28,9 @@ def test_a_year_counts_once_a_gap_not_at_all_and_the_threshold_itself_is_no_exce
     assert counted(run(records | {"series": []})) == [(0, 30)]
 
 
-@pytest.mark.parametrize(("unit", "value"), [("g", 0.15), ("m/s²", 1.47), ("Gal", 147), ("%g", 15)])
+@pytest.mark.parametrize(
+    ("unit", "value"), [("g", 0.15), ("m/s²", 1.47), ("Gal", 147), ("cm/sec^2", 147), ("%g", 15)]
+)
 def test_values_are_converted_to_the_ensembles_unit(run, records, unit, value):
     inputs = records | {"unit": unit, "series": peaks("a", (1990, value)), "threshold": [0.149, 0.151]}
     assert counted(run(inputs)) == [(1, 30), (0, 30)]
@@ -101,3 +103,41 @@ def test_records_that_cannot_be_counted_are_refused(refusal, records, change, sa
 def test_the_unit_of_the_curves_is_never_guessed(refusal, records):
     del records["ensemble"]["unit"]
     assert refusal(records).startswith("ensemble.unit: is required")
+
+
+def test_a_series_file_with_only_its_header_is_a_quiet_record(run, refusal, records):
+    del records["series"]
+    assert counted(run(records, series="site,year,value\n")) == [(0, 30)]
+    assert "is empty" in refusal(records, series="")
+
+
+def test_a_stratum_is_the_same_in_any_letter_case(run, records):
+    operating = [period("A", 1981, 2000, stratum="calm"), period("A", 2006, 2015, stratum="Calm")]
+    assert counted(run(records | {"operating": operating})) == [(2, 30)]
+
+
+def test_years_to_come_are_not_quiet_years_unless_the_series_is_simulated(run, refusal, records):
+    records["operating"][1]["end"] = 2599
+    assert refusal(records).startswith("operating[1].end: 2599 is in the future")
+    assert counted(run(records | {"series": peaks("A", (2500, 200))})) == [(1, 614)]
+
+
+def test_a_year_cannot_calibrate_at_one_threshold_and_be_tested_at_another(refusal, records):
+    records["operating"].append(period("A", 1995, 2003, threshold=0.2, calibration=True))
+    assert refusal(records).startswith("operating[2].start: 1995 is both tested and used for calibration")
+
+
+def test_a_period_with_no_station_among_named_ones_is_refused(refusal, records):
+    records["operating"].append(period(None, 1990, 2005))
+    assert refusal(records).startswith("operating[2].site: is missing")
+
+
+def test_records_of_another_measure_are_never_counted(run, refusal, records):
+    del records["series"]
+    series = "site,year,imt,value\nA,1990,PGA,150\nA,1991,SA(0.2),300\n"
+    assert refusal(records, series=series).startswith('series.csv, row 3, column "imt"')
+    only_pga = series.replace("SA(0.2)", "pga")
+    assert counted(run(records, series=only_pga)) == [(2, 30)]
+    assert refusal(records | {"imt": "SA(1.0)"}, series=only_pga).startswith(
+        'series.csv, row 2, column "imt"'
+    )

@@ -115,3 +115,19 @@ def test_a_series_and_its_periods_may_be_tables(run, refusal, network):
     assert (test["site"], test["exceedances"], test["years"]) == ("101", 1, 30)
     assert refusal(network | {"unit": "g"}, series=series, operating=operating).startswith("unit: ")
     assert 'row 3, column "unit"' in refusal(network, series=series.replace("M/S²", "g"), operating=operating)
+
+
+@pytest.mark.parametrize(
+    "header", ["Threshold (g)", "threshold_g", "Amplification", "Calibration?", "Lon (deg)"]
+)
+def test_a_header_that_is_nearly_a_fields_is_not_passed_over(refusal, network, header):
+    said = refusal(network, observations=f"site,{header},exceedances,years\nA,1,0,30\n")
+    assert said.startswith(f'observations.csv, column "{header}": looks like')
+
+
+def test_a_tables_own_investigation_time_must_agree_with_the_inputs(run, refusal):
+    table = "weight,investigation_time,probability\n0.5,1,0.1\n0.5,1,0.2\n"
+    inputs = {"observations": [{"exceedances": 1, "years": 30}]}
+    assert "disagrees" in refusal(inputs | {"ensemble": {"investigation_time": 50}}, ensemble=table)
+    result = run(inputs | {"ensemble": {"investigation_time": 1}}, ensemble=table)
+    assert result["tests"][0]["expected"] == pytest.approx(4.5)

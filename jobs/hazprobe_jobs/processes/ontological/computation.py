@@ -17,6 +17,7 @@ from hazprobe_jobs.processes.ontological.figures import figures_of
 from hazprobe_jobs.processes.ontological.job import OntologicalJob, ReducedBranches, Row
 from hazprobe_jobs.processes.ontological.summary import with_summary
 from hazprobe_jobs.schemas.ontological_result import (
+    LAWS,
     Branch,
     CalibrationRow,
     Combined,
@@ -32,7 +33,6 @@ DRAWN_ROWS = 12
 DRAWN_TOTALS = 6
 
 _FAMILY = {BetaExperts: "beta", GammaExperts: "gamma", CertainRate: "point"}
-_LAWS = ("prior_predictive", "discrete", "mean_hazard", "posterior_predictive", "partial_posterior")
 
 
 def compute(job: OntologicalJob, part: int) -> OntologicalResult:
@@ -90,7 +90,7 @@ def compute(job: OntologicalJob, part: int) -> OntologicalResult:
         branches=_branches(job, ensemble, groups),
         exchangeability=exchangeability_of(job),
     )
-    return with_summary(result, job.options, findings.power)
+    return with_summary(result, job.options, findings.power, one_station=job.one_station)
 
 
 def _listed(
@@ -115,7 +115,7 @@ def _fields(outcome: Outcome, alternative: Alternative) -> dict[str, Any]:
         "experts": Experts.model_validate(moments | {"family": _FAMILY[type(experts)]}),
         "p_value": outcome.p_value,
         "power": Power.of(outcome.power),
-    } | {law: (tails := getattr(outcome, law)) and Tails.of(tails, alternative) for law in _LAWS}
+    } | {law: (tails := getattr(outcome, law)) and Tails.of(tails, alternative) for law in LAWS}
 
 
 def _combined(job: OntologicalJob, tests: Sequence[RowTest]) -> Combined:

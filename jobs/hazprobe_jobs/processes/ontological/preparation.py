@@ -14,7 +14,7 @@ from hazprobe_jobs.processes.ontological.counts import Count, observed_counts
 from hazprobe_jobs.processes.ontological.grouping import group_rows
 from hazprobe_jobs.processes.ontological.job import OntologicalJob, ReducedBranches, Row
 from hazprobe_jobs.processes.ontological.placing import Placement, place_rows
-from hazprobe_jobs.processes.ontological.reduction import check_one_target, reduce_branches
+from hazprobe_jobs.processes.ontological.reduction import at_one_target, reduce_branches
 from hazprobe_jobs.processes.ontological.series import series_counts
 from hazprobe_jobs.readers.hazard.ensemble import BranchEnsemble, Site
 from hazprobe_jobs.readers.hazard.ensemble_files import read_ensemble
@@ -36,9 +36,9 @@ def prepare(inputs: Mapping[str, Any], uploads: Uploads) -> OntologicalJob:
     branches = _branches(given, uploads)
     described = branches or given
     has_curves = branches is not None and branches.levels is not None
-    counts, unit, warnings = _counts(request, uploads, described.unit, has_curves)
+    counts, unit, warnings = _counts(request, uploads, described.unit, described.imt, has_curves)
     if not has_curves:
-        check_one_target(counts)
+        counts = at_one_target(counts)
     places = place_rows(counts, branches.sites if branches else [Site()], request.site_tolerance_km)
     groups = group_rows(counts, places, request.independence_km)
     uses = sum(len(group.tested) + len(group.calibration) for group in groups)
@@ -83,12 +83,12 @@ def _branches(given: EnsembleInput, uploads: Uploads) -> BranchEnsemble | None:
 
 
 def _counts(
-    request: OntologicalRequest, uploads: Uploads, unit: str | None, has_curves: bool
+    request: OntologicalRequest, uploads: Uploads, unit: str | None, imt: str | None, has_curves: bool
 ) -> tuple[list[Count], str | None, list[Notice]]:
     """The rows, the unit of their thresholds, and what reading them revealed."""
-    observations = read_records("observations", Observation, request.observations, uploads)
-    series = read_records("series", Peak, request.series, uploads)
-    operating = read_records("operating", OperatingPeriod, request.operating, uploads)
+    observations = read_records("observations", Observation, request.observations, uploads, imt)
+    series = read_records("series", Peak, request.series, uploads, imt)
+    operating = read_records("operating", OperatingPeriod, request.operating, uploads, imt)
     if observations:
         if series or operating:
             raise InputError.at("observations", "give either these, or series with operating")

@@ -1,6 +1,7 @@
 """From recorded peaks and operating periods to counts of exceedances."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import partial
 from itertools import pairwise
 
@@ -38,6 +39,10 @@ def series_counts(
     sites: dict[str | None, list[int]] = {}
     for index, name in enumerate(_site_keys(periods, periods)):
         sites.setdefault(name, []).append(index)
+    if len(sites) > 1 and None in sites and all(periods[index].lon is None for index in sites[None]):
+        raise InputError.at(
+            operating.locate(sites[None][0], "site"), "is missing. Name the station of every period"
+        )
     peaks: dict[str | None, list[int]] = {name: [] for name in sites}
     for index, name in enumerate(_site_keys(series.rows, periods)):
         if name not in peaks:
@@ -54,7 +59,20 @@ def series_counts(
         _check_operating(operating, own, years, series, peaks[name])
         order = np.argsort(years, kind="stable")
         counts += _site_counts(operating, own, wanted, years[order], values[order], counting)
+    _check_past(operating, series)
     return counts
+
+
+def _check_past(operating: Records[OperatingPeriod], series: Records[Peak]) -> None:
+    """Inventories end a running station in 2599 or 9999, and those years would count as quiet."""
+    this_year = date.today().year
+    simulated = any(peak.year > this_year for peak in series.rows)
+    for index, period in enumerate(operating.rows):
+        if period.end > this_year and not simulated:
+            raise InputError.at(
+                operating.locate(index, "end"),
+                f"{period.end} is in the future. Give the last year that the records cover",
+            )
 
 
 def _site_keys(
@@ -84,6 +102,19 @@ def _check_operating(
         )
 
 
+def _check_calibration_apart(operating: Records[OperatingPeriod], own: list[int]) -> None:
+    """Counts at two thresholds are nested, so a year that served for both would be used twice."""
+    last_end: dict[bool, int] = {}
+    for index in sorted(own, key=lambda index: operating.rows[index].start):
+        period = operating.rows[index]
+        if period.start <= last_end.get(not period.calibration, period.start - 1):
+            raise InputError.at(
+                operating.locate(index, "start"),
+                f"{period.start} is both tested and used for calibration here. Give each its own years",
+            )
+        last_end[period.calibration] = max(period.end, last_end.get(period.calibration, period.end))
+
+
 def _site_counts(
     operating: Records[OperatingPeriod],
     own: list[int],
@@ -103,13 +134,13 @@ def _site_counts(
         )
     by_threshold: dict[float, list[int]] = {}
     rows: dict[tuple[str | None, bool, float, float], list[int]] = {}
+    strata: dict[str, str] = {}
     for index in own:
         period = periods[index]
+        stratum = period.stratum and strata.setdefault(period.stratum.casefold(), period.stratum)
         for threshold in wanted[index]:
             by_threshold.setdefault(threshold, []).append(index)
-            rows.setdefault((period.stratum, period.calibration, period.site_factor, threshold), []).append(
-                index
-            )
+            rows.setdefault((stratum, period.calibration, period.site_factor, threshold), []).append(index)
     for indices in by_threshold.values():
         for earlier, later in pairwise(sorted(indices, key=lambda index: periods[index].start)):
             if periods[later].start <= periods[earlier].end:
@@ -118,6 +149,7 @@ def _site_counts(
                     f"{periods[later].start} is also in {periods[earlier].start} to {periods[earlier].end} "
                     "at this site. Both end years belong to a period, and periods must not overlap",
                 )
+    _check_calibration_apart(operating, own)
     lon, lat = next(iter(places), (None, None))
     for (*_, threshold), indices in rows.items():
         chronicle, events, length = Chronicle(years=[], positions=[]), 0, 0

@@ -8,7 +8,7 @@ import numpy as np
 from hazprobe.arrays import Floats, Ints
 from hazprobe.errors import InputError
 from hazprobe_jobs.limits import check_limit
-from hazprobe_jobs.readers.hazard.columns import LAT, LON, SITE, LevelColumns, labels, sites_of
+from hazprobe_jobs.readers.hazard.columns import SITE, LevelColumns, labels, sites_of
 from hazprobe_jobs.readers.hazard.ensemble import (
     BranchEnsemble,
     Site,
@@ -19,6 +19,7 @@ from hazprobe_jobs.readers.hazard.ensemble import (
     normalised,
 )
 from hazprobe_jobs.readers.hazard.units import unit_key
+from hazprobe_jobs.readers.labels import LATITUDE, LONGITUDE
 from hazprobe_jobs.readers.tables import Column, Table
 from hazprobe_jobs.readers.tables.cells import quoted
 from hazprobe_jobs.readers.tables.notation import is_number
@@ -27,14 +28,17 @@ from hazprobe_jobs.schemas.hazard_ensemble import EnsembleInput
 WEIGHT = ("weight", "weights")
 PROBABILITY = ("probability", "probabilities", "poe")
 BRANCH = ("id", "branch", "branch id", "rlz id", "name", "branch name", "branch path", "model")
+_TIME = ("investigation time",)
 
 
 def read_branch_table(table: Table, given: EnsembleInput) -> BranchEnsemble:
     investigation_time = given_investigation_time(given)
+    if (stated := table.find(*_TIME)) and set(stated.optional_numbers()) - {None, investigation_time or 1}:
+        raise stated.error(None, "disagrees with the inputs. Every row must have ensemble.investigation_time")
     curves = LevelColumns.of(table)
     columns = curves.columns or [table.require(*PROBABILITY)]
     check_limit("max_curve_values", len(table) * len(columns), "curve values", table.name)
-    named = [table.find(*names) for names in (WEIGHT, BRANCH, SITE, LON, LAT)]
+    named = [table.find(*names) for names in (WEIGHT, BRANCH, SITE, LONGITUDE, LATITUDE, _TIME)]
     used = {*columns, *named}
     unused = [column for column in table.columns if column not in used and column.header]
     _refuse_unread_levels(unused, columns)

@@ -10,12 +10,11 @@ import numpy as np
 from hazprobe.arrays import Floats
 from hazprobe_jobs.readers.hazard.ensemble import Site, check_curves
 from hazprobe_jobs.readers.hazard.units import KNOWN_UNITS, unit_key
+from hazprobe_jobs.readers.labels import LATITUDE, LONGITUDE
 from hazprobe_jobs.readers.tables import Column, Table
 from hazprobe_jobs.readers.tables.cells import DASHES
 from hazprobe_jobs.schemas.hazard_ensemble import Quantity
 
-LON = ("lon", "longitude", "long")
-LAT = ("lat", "latitude")
 SITE = ("site", "site id", "custom site id", "station", "station id", "station code")
 
 _LEVEL = re.compile(
@@ -75,7 +74,7 @@ def sites_of(table: Table) -> list[Site]:
     """Each row's site, as far as the table has columns for it."""
     site, blank = table.find(*SITE), [None] * len(table)
     ids = labels(site) if site else blank
-    if not (table.find(*LON) or table.find(*LAT)):
+    if not (table.find(*LONGITUDE) or table.find(*LATITUDE)):
         return list(map(Site, ids))
-    lons = table.require(*LON).numbers(least=-180, most=360)
-    return list(map(Site, ids, lons, table.require(*LAT).numbers(least=-90, most=90)))
+    lons = table.require(*LONGITUDE).numbers(least=-180, most=360)
+    return list(map(Site, ids, lons, table.require(*LATITUDE).numbers(least=-90, most=90)))

@@ -7,10 +7,11 @@ from functools import partial
 
 from hazprobe.errors import InputError
 from hazprobe_jobs.readers.hazard.branch_table import PROBABILITY, WEIGHT, read_branch_table
-from hazprobe_jobs.readers.hazard.columns import LAT, LON, level_header
+from hazprobe_jobs.readers.hazard.columns import level_header
 from hazprobe_jobs.readers.hazard.ensemble import BranchEnsemble, ignored, some_of
 from hazprobe_jobs.readers.hazard.openquake import Export
 from hazprobe_jobs.readers.hazard.openquake_files import REALIZATION
+from hazprobe_jobs.readers.labels import LATITUDE, LONGITUDE
 from hazprobe_jobs.readers.tables import NoTableError, Table, find_table, header_key, unpack
 from hazprobe_jobs.schemas.hazard_ensemble import EnsembleInput
 from hazprobe_jobs.uploads import Upload
@@ -33,7 +34,7 @@ class _Kind(IntEnum):
 
 
 _WEIGHT, _PROBABILITY, _LON, _LAT, _REALIZATION = (
-    frozenset(map(header_key, names)) for names in (WEIGHT, PROBABILITY, LON, LAT, REALIZATION)
+    frozenset(map(header_key, names)) for names in (WEIGHT, PROBABILITY, LONGITUDE, LATITUDE, REALIZATION)
 )
 
 

@@ -14,6 +14,8 @@ MEAN_TOLERANCE = 1e-4
 _TOO_SMALL_TO_COMPARE = 1e-10
 # Seven digits of a probability above this say too little of its rate.
 _NEARLY_CERTAIN = 0.999
+# Excel saves 6.203012E-01 as 6.20E-01. Curves, weights and mean may each be half a percent off.
+_SPREADSHEET_ROUNDING = 0.015
 
 UNCHECKED = Notice(
     code=WarningCode.UNCHECKED_WEIGHTS,
@@ -89,9 +91,18 @@ def check_mean(
         else "realizations.csv is wrong if the logic tree has weights by IMT: "
         "give this IMT's weights as ensemble.weights, in the order of the realizations"
     )
+    close = min(misfit(found).max(), misfit(on_rates).max()) * MEAN_TOLERANCE <= _SPREADSHEET_ROUNDING
+    if close and any(map(_has_three_digits, (mean, *ensemble.values[site]))):
+        way_out = "A spreadsheet seems to have rounded the curves: send the files as OpenQuake wrote them"
+    elif close:
+        way_out += ". Weights that a spreadsheet has rounded fail this check too"
     raise InputError.at(
         locate(site, level),
         f"the mean is {mean[site, level]:.6g}, but the weighted mean of the branches is "
-        f"{found[site, level]:.6g}, and a mean of their rates does not fit either. {way_out}. "
-        "Files that a spreadsheet has rounded fail this check too",
+        f"{found[site, level]:.6g}, and a mean of their rates does not fit either. {way_out}",
     )
+
+
+def _has_three_digits(values: Floats) -> bool:
+    inside = values[(values > 0) & (values < 1)]
+    return inside.size > 0 and all(float(f"{value:.2e}") == value for value in inside)

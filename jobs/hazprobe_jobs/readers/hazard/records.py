@@ -1,5 +1,6 @@
 """Observations, series and operating periods, from the inputs or from tables with the same column names."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,9 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from hazprobe.errors import InputError, Problem
 from hazprobe_jobs.limits import check_limit
-from hazprobe_jobs.readers.hazard.columns import LAT, LON, SITE, labels
+from hazprobe_jobs.readers.hazard.columns import SITE, labels
 from hazprobe_jobs.readers.hazard.ensemble import ignored
-from hazprobe_jobs.readers.hazard.units import unit_key
+from hazprobe_jobs.readers.hazard.units import imt_key, unit_key
+from hazprobe_jobs.readers.labels import LATITUDE, LONGITUDE, latitudes_in, longitudes_in
 from hazprobe_jobs.readers.tables import Column, Table, read_table
 from hazprobe_jobs.readers.tables.cells import quoted
 from hazprobe_jobs.schemas.fields import Model, validate
@@ -21,10 +23,18 @@ RowT = TypeVar("RowT", bound=Model)
 
 _OTHER_NAMES = {
     "site": SITE,
-    "lon": LON,
-    "lat": LAT,
+    "lon": LONGITUDE,
+    "lat": LATITUDE,
     "start": ("start", "start year"),
     "end": ("end", "end year"),
+}
+# Columns that may be left out, so that a header which is nearly theirs would change the test unseen.
+_BY_RESEMBLANCE = {
+    "threshold": r"threshold.*",
+    "site_factor": r"(site)?amplification.*|sitefactor.*",
+    "calibration": r"calibrat(e|ion)\W*|calibration\W.*",
+    "lon": r"(lon|long|longitude)(\W.*|deg.*)",
+    "lat": r"(lat|latitude)(\W.*|deg.*)",
 }
 _ADDED_UP = ("exceedances", "years", "value")
 _YES_OR_NO = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
@@ -41,16 +51,22 @@ class Records(Generic[RowT]):
 
 
 def read_records(
-    part: str, model: type[RowT], given: Sequence[RowT] | None, uploads: Uploads
+    part: str, model: type[RowT], given: Sequence[RowT] | None, uploads: Uploads, imt: str | None
 ) -> Records[RowT] | None:
-    """The rows of `part`, from the inputs or from its file; None if neither has any."""
+    """The rows of `part`, from the inputs or its file; None if neither is given. `imt` is the ensemble's."""
     if not (files := uploads.get(part)):
         return None if given is None else Records(given, f"{part}[{{}}].{{}}".format)
     if given is not None or len(files) > 1:
         raise InputError.at(part, "is given twice. Send one file, or the rows in the inputs")
     names = {name: _OTHER_NAMES.get(name, (name,)) for name in model.model_fields}
     required = [name for name, about in model.model_fields.items() if about.is_required()]
-    table = read_table(files[0], *(names[name] for name in required))
+    try:
+        table = read_table(files[0], *(names[name] for name in required))
+    except InputError as error:
+        # Stations that recorded nothing are an observation too.
+        if part == "series" and any("no rows of data" in said for _, said in error.problems):
+            return Records([], f"{part}[{{}}].{{}}".format)
+        raise
     check_limit(ROW_LIMITS[part], len(table), "rows", table.name)
     columns = {name: column for name in names if (column := table.find(*names[name]))}
     table.check_totals(down=[columns[name] for name in _ADDED_UP if name in columns])
@@ -62,8 +78,12 @@ def read_records(
             rows.append(validate(model, filled))
         except InputError as error:
             raise InputError(*(Problem(locate(index, name), said) for name, said in error.problems)) from None
-    unit = table.find("unit", "units")
-    unused = [column for column in table.columns if column.header and column not in [*columns.values(), unit]]
+    unit, measure = table.find("unit", "units"), table.find("imt")
+    if measure:
+        _check_imt(measure, imt)
+    used = [*columns.values(), unit, measure]
+    unused = [column for column in table.columns if column.header and column not in used]
+    _refuse_resemblances(unused, [name for name in names if name not in columns])
     warnings = ignored(f"These columns of {table.name}", [quoted(column.header) for column in unused])
     return Records(rows, locate, _only_unit(unit) if unit else None, warnings)
 
@@ -72,6 +92,22 @@ def _location(table: Table, columns: Mapping[str, Column], index: int, name: str
     if name in columns:
         return columns[name].location(index)
     return table.location(index) + ("" if name == "inputs" else f", column {quoted(name)}")
+
+
+def _refuse_resemblances(unused: Sequence[Column], absent: Sequence[str]) -> None:
+    for column in unused:
+        for name, pattern in _BY_RESEMBLANCE.items():
+            if name in absent and re.fullmatch(pattern, column.key):
+                raise column.error(None, f"looks like {quoted(name)}. Name it just so, or remove it")
+
+
+def _check_imt(column: Column, imt: str | None) -> None:
+    for index, own in enumerate(column.texts()):
+        imt = imt or own
+        if own and imt and imt_key(own) != imt_key(imt):
+            raise column.error(
+                index, f"is {quoted(own)}, but the test is of {quoted(imt)}. Keep only that measure's rows"
+            )
 
 
 def _only_unit(column: Column) -> str | None:
@@ -93,8 +129,8 @@ def _yes_or_no(column: Column) -> list[bool | None]:
 _READ: Mapping[str, Callable[[Column], Sequence[Any]]] = {
     "site": labels,
     "stratum": labels,
-    "lon": partial(Column.optional_numbers, least=-180, most=360),
-    "lat": partial(Column.optional_numbers, least=-90, most=90),
+    "lon": longitudes_in,
+    "lat": latitudes_in,
     "threshold": partial(Column.optional_numbers, least=0),
     "site_factor": partial(Column.optional_numbers, least=0),
     "calibration": _yes_or_no,

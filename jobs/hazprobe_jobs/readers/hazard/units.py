@@ -21,8 +21,9 @@ _UNIT_OF_IMT = {"PGA": "g", "SA": "g", "AVGSA": "g", "PGV": "cm/s", "PGD": "cm",
 
 
 def unit_key(unit: str) -> str:
-    """One spelling for cm/s2, CM/S², cm/s^2 and cm/s/s."""
-    return re.sub(r"[\s^*]", "", unicodedata.normalize("NFKC", unit)).lower().replace("/s/s", "/s2")
+    """One spelling for cm/s2, CM/S², cm/sec^2 and cm/s/s."""
+    plain = re.sub(r"[\s^*]", "", unicodedata.normalize("NFKC", unit)).lower()
+    return plain.replace("/sec", "/s").replace("/s/s", "/s2")
 
 
 def conversion(unit: str, to: str) -> float | None:

@@ -10,6 +10,7 @@ from hazprobe_jobs.reports.spreadsheet import Cell, Record
 from hazprobe_jobs.reports.verdicts import LOOKS_FOR, P_VALUE_NOTE
 from hazprobe_jobs.reports.wording import exact, expected_count, number, p_value, percent, short
 from hazprobe_jobs.schemas.ontological_result import (
+    LAWS,
     Branch,
     CalibrationRow,
     CountTest,
@@ -24,7 +25,6 @@ from hazprobe_jobs.schemas.significance import Tails
 TestT = TypeVar("TestT", bound=CountTest)
 
 _MOST_BRANCHES = 20
-_LAWS = ("prior_predictive", "discrete", "mean_hazard", "posterior_predictive", "partial_posterior")
 
 
 def _count_columns(reading: Reading, tests: list[TestT]) -> list[Column[TestT]]:
@@ -175,7 +175,7 @@ def records(result: OntologicalResult) -> Iterator[Record]:
         "adjusted_p_value",
         "pooled",
     ]
-    tails = [(f"{law}_{name}", law, name) for law in _LAWS for name in Tails.model_fields]
+    tails = [(f"{law}_{name}", law, name) for law in LAWS for name in Tails.model_fields]
     for position, row in enumerate(result.tests, 1):
         record: dict[str, Cell] = {"row": position, "imt": result.imt, "unit": result.unit}
         record |= {name: getattr(row, name) for name in plain}
