@@ -7,8 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from hazprobe.errors import HazprobeError, InputError
+from hazprobe_cli.errors import ServiceError
+from hazprobe_cli.printable import printable
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT, NO_SERVICE, INTERRUPTED = 1, 2, 3, 130
 THREAD_SETTINGS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -19,11 +21,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _dispatch(arguments)
     except InputError as error:
         for location, message in error.problems:
-            print(f"hazprobe: {location}: {message}", file=sys.stderr)
+            print(printable(f"hazprobe: {location}: {message}"), file=sys.stderr)
         return BAD_INPUT
     except HazprobeError as error:
-        print(f"hazprobe: {error}", file=sys.stderr)
-        return FAILED
+        print(printable(f"hazprobe: {error}"), file=sys.stderr)
+        return NO_SERVICE if isinstance(error, ServiceError) else FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -78,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
     add("serve", "start Redis, the workers and the API, and keep them running")
-    add("run", "run one job in this process and print its result")
+    add("run", "run one job, in this process or on a service")
     add("api", "start the API alone")
     add("worker", "start a worker alone").add_argument(
         "--check", action="store_true", help="start nothing; succeed if a worker on this machine is up"

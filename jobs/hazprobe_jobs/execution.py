@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -69,9 +69,15 @@ def prepare_job(process: AnyProcess, inputs: Mapping[str, Any], uploads: Uploads
     return job
 
 
-def run_job(process: AnyProcess, job: BaseModel) -> BaseModel:
-    """Take the steps that the workers would, one after another."""
-    parts = [process.compute(job, index) for index in range(process.plan(job))]
+def run_job(
+    process: AnyProcess, job: BaseModel, on_progress: Callable[[float], None] | None = None
+) -> BaseModel:
+    """Take the steps that the workers would, one after another. `on_progress` hears the percentage."""
+    count, parts = process.plan(job), []
+    for index in range(count):
+        parts.append(process.compute(job, index))
+        if on_progress:
+            on_progress(100 * len(parts) / count)
     result: BaseModel = process.merge(job, parts)
     return result
 

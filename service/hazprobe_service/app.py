@@ -8,7 +8,7 @@ from hazprobe_service.access import authenticate
 from hazprobe_service.backend import run_backend
 from hazprobe_service.gate import Gate
 from hazprobe_service.problems import install_problem_handlers, problem_answers
-from hazprobe_service.routes import discovery, operations
+from hazprobe_service.routes import discovery, operations, reports
 from hazprobe_service.routes.documentation import install_documentation
 from hazprobe_service.routes.execution import execution_router
 from hazprobe_service.routes.jobs import jobs_router
@@ -25,7 +25,7 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings = settings
-    for router in (execution_router(), jobs_router(), discovery.router):
+    for router in (execution_router(), jobs_router(), reports.router, discovery.router):
         app.include_router(router, dependencies=[Depends(authenticate)], responses=problem_answers(401))
     app.include_router(operations.router)
     install_documentation(app)

@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from hazprobe.errors import HazprobeError, InputError, Problem
+from hazprobe_jobs.reports import UnknownFigureError
 from hazprobe_jobs.schemas.fields import location_of
 from hazprobe_jobs.store.errors import LaterFormatError, NoSuchJobError, StoreFullError, TooManyJobsError
 from hazprobe_jobs.store.records import Failure, FailureReason
@@ -94,6 +95,8 @@ def _refusal_of(error: Exception) -> RefusalError:
             return RefusalError(422, "invalid-input", str(error))
         case NoSuchJobError():
             return RefusalError(404, "no-such-job", str(error))
+        case UnknownFigureError():
+            return RefusalError(404, "no-such-figure", str(error))
         case TooManyJobsError():
             return RefusalError(429, "too-many-jobs", str(error))
         case StoreFullError() | OutOfMemoryError():

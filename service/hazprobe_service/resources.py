@@ -104,6 +104,8 @@ def job_status(request: Request, record: JobRecord) -> JobStatus:
     links = [link(request, path, "self", "This job")]
     if record.status is Status.SUCCESSFUL:
         links.append(link(request, f"{path}/results", OGC_RELATIONS + "results", "The result"))
+        links.append(link(request, f"{path}/report", "related", "The report", "text/html"))
+        links.append(link(request, f"{path}/table.csv", "related", "The main table", "text/csv"))
     elif record.status is Status.FAILED:
         relation = OGC_RELATIONS + "exceptions"
         links.append(link(request, f"{path}/results", relation, "The failure", "application/problem+json"))

@@ -1,13 +1,17 @@
 import json
+import os
+import pty
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
+from hazprobe_cli.main import main
 from hazprobe_cli.run import run
 from hazprobe_jobs.processes.registry import PROCESSES
 from tests.live.examples import TABLE_1, TABLE_1_FILE, in_process
-from tests.live.service import HAZPROBE, environment
+from tests.live.service import HAZPROBE, ROOT, environment, free_port
 
 
 def hazprobe(*arguments, stdin="", **settings):
@@ -86,3 +90,92 @@ def test_a_bad_setting_is_named_but_never_shown(tmp_path, settings, words):
     [line] = done.stderr.splitlines()
     assert words in line
     assert "a-secret" not in line
+
+
+def on_a_terminal(*arguments):
+    """All that the command writes to a terminal."""
+    controller, terminal = pty.openpty()
+    variables = environment() | {"TERM": "xterm", "COLUMNS": "500"}
+    with subprocess.Popen([HAZPROBE, *arguments], stdout=terminal, stderr=terminal, env=variables):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(controller, 4096):
+                shown += chunk
+    os.close(controller)
+    return shown.decode()
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_finding_with_names_as_text():
+    shown = on_a_terminal(
+        "run",
+        "posterior",
+        TABLE_1_FILE,
+        "--set",
+        'report_on.groups=["\\u001b[2J[red]"]',
+        "--set",
+        'counts=[{"eruptions": [1, 2], "country": "Sudia"}]',
+        "--country",
+        "Sudia",
+    )
+
+    assert "━" in shown
+    assert "The record has 3 eruptions at 1 volcano." in shown
+    assert r'no volcano matches "\x1b[2J[red]"' in shown
+    assert '"parameters"' not in shown
+
+
+def test_flags_stand_in_for_a_file_of_inputs():
+    flags = ["--period=1600-1799:0..0.9", "--period=1800-2010:0.9", "--horizon=25", "--set=priors.rate_cv=1"]
+    done = hazprobe("run", "posterior", *flags, "--counts", ROOT / "examples" / "table1.csv")
+
+    expected = in_process("posterior", TABLE_1 | {"horizon_years": 25, "priors": {"rate_cv": 1}})
+    assert json.loads(done.stdout)["forecast"] == expected["forecast"]
+
+
+def test_a_service_gives_the_same_result_report_and_table(keyed_service, tmp_path):
+    outputs = []
+    for name, place in (("here", []), ("there", ["--url", keyed_service.url])):
+        report, table = tmp_path / f"{name}.html", tmp_path / f"{name}.csv"
+        done = hazprobe(
+            "run",
+            "posterior",
+            TABLE_1_FILE,
+            "--report",
+            report,
+            "--table",
+            table,
+            *place,
+            api_key="first-secret",
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        outputs.append((done.stdout, report.read_bytes(), table.read_bytes()))
+
+    assert outputs[0] == outputs[1]
+
+
+def test_exit_codes_tell_a_failed_job_bad_input_and_a_failed_service_apart(service, keyed_service):
+    collapsing = ["--set=method=paper", '--set=counts=[{"eruptions": [1, 2], "volcanoes": 1000000}]']
+    codes = [
+        main(["run", "posterior", str(TABLE_1_FILE), *flags])
+        for flags in (
+            collapsing,
+            [*collapsing, "--url", service.url],
+            ["--horizon=-1", "--url", service.url],
+            ["--url", keyed_service.url],
+            ["--url", f"http://127.0.0.1:{free_port()}", "--patience=0"],
+        )
+    ]
+    assert codes == [1, 1, 2, 3, 3]
+
+
+def test_an_output_never_replaces_an_input(tmp_path, capsys):
+    counts = tmp_path / "counts.csv"
+    counts.write_text("1800-2010\n2\n")
+    job = ["run", "posterior", "--period=1800-2010:1", "--counts", str(counts)]
+
+    assert (
+        main([*job, "--table", str(counts)]) == main([*job, "--report", str(tmp_path / "no" / "r.html")]) == 2
+    )
+    assert counts.read_text() == "1800-2010\n2\n"
+    assert capsys.readouterr().out == ""

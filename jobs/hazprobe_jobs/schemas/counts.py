@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from hazprobe.errors import InputError
 from hazprobe_jobs.limits import check_limit
@@ -20,7 +20,7 @@ from hazprobe_jobs.schemas.fields import (
     Probability,
     Year,
 )
-from hazprobe_jobs.schemas.priors import ProbabilityPrior, UniformPrior
+from hazprobe_jobs.schemas.priors import ProbabilityPrior, any_probability
 
 
 class Span(Model):
@@ -47,8 +47,8 @@ class Span(Model):
 class Period(Span):
     """Years with one standard of recording. Both end years belong to it."""
 
-    recording: ProbabilityPrior = UniformPrior(uniform=[0, 1])
-    """π, the probability that an eruption of this period was recorded."""
+    recording: ProbabilityPrior = Field(default_factory=any_probability)
+    """π, the probability that an eruption of this period was recorded. By default, uniform on 0 to 1."""
 
 
 class LaterWindow(Span):

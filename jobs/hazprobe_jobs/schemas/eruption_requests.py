@@ -24,7 +24,7 @@ class EruptionModel(Model):
     """The model, without its data."""
 
     periods: list[Period] = Field(min_length=1)
-    priors: Priors = Priors()
+    priors: Priors = Field(default_factory=Priors)
     method: Literal["adaptive", "paper"] = "adaptive"
     """`paper` computes as section 4.5 does: a Sobol refinement, then a 15-point midpoint grid."""
     recording_by_group: StrictBool = False

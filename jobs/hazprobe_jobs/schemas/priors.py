@@ -108,12 +108,17 @@ RatePrior = Annotated[_ScalePrior, _between(1e6, may_be_zero=False)]
 VariationPrior = Annotated[_ScalePrior, _between(1e3, may_be_zero=False)]
 
 
+def any_probability() -> UniformPrior:
+    """Defaults come from factories, because generators of clients refuse an object as a schema's default."""
+    return UniformPrior(uniform=[0, 1])
+
+
 class Priors(Model):
     """The defaults fit any size threshold."""
 
-    active_share: ProbabilityPrior = UniformPrior(uniform=[0, 1])
-    """θ, the share of volcanoes that can erupt at all."""
-    mean_rate: RatePrior = LogUniformPrior(log_uniform=[1e-6, 100])
-    """μ, the mean of the active volcanoes' rates, per year."""
-    rate_cv: VariationPrior = LogUniformPrior(log_uniform=[0.1, 10])
-    """κ, the standard deviation of those rates over their mean."""
+    active_share: ProbabilityPrior = Field(default_factory=any_probability)
+    """θ, the share of volcanoes that can erupt at all. By default, uniform on 0 to 1."""
+    mean_rate: RatePrior = Field(default_factory=lambda: LogUniformPrior(log_uniform=[1e-6, 100]))
+    """μ, the mean of the active volcanoes' rates, per year. By default, log-uniform on 1e-6 to 100."""
+    rate_cv: VariationPrior = Field(default_factory=lambda: LogUniformPrior(log_uniform=[0.1, 10]))
+    """κ, the standard deviation of those rates over their mean. By default, log-uniform on 0.1 to 10."""

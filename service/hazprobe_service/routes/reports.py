@@ -1,0 +1,61 @@
+"""A result as people read it: its report, its figures and its table. All are drawn in the process pool."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Path, Request, Response
+
+from hazprobe_jobs.reports import CONTENT_SECURITY_POLICY, render_figure, render_report, render_table
+from hazprobe_service.access import Owner
+from hazprobe_service.backend import CurrentBackend
+from hazprobe_service.preferences import Prefer
+from hazprobe_service.problems import problem_answers
+from hazprobe_service.routes.jobs import JobId, read_result
+
+FIGURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+_POLICY = {"Content-Security-Policy": CONTENT_SECURITY_POLICY}
+
+router = APIRouter(
+    prefix="/jobs/{jobID}", tags=["reports"], responses=problem_answers(404, 422, 500, 503, 507)
+)
+
+
+def _file_of(*media_types: str) -> dict[str, Any]:
+    binary = {} if media_types[0].startswith("text/") else {"format": "binary"}
+    content = {name: {"schema": {"type": "string", **binary}} for name in media_types}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
+
+
+async def _finished(
+    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+) -> tuple[str, bytes]:
+    record = await backend.wait(request, owner, job_id, prefer.wait or 0)
+    return record.process, await read_result(backend, record)
+
+
+Finished = Annotated[tuple[str, bytes], Depends(_finished)]
+"""The job's process, and its result's JSON."""
+
+
+@router.get("/report", **_file_of("text/html"))
+async def get_report(backend: CurrentBackend, finished: Finished) -> Response:
+    """One self-contained page: the finding, the warnings, figures, tables, and how to repeat the run."""
+    return Response(await backend.pool.run(render_report, *finished), headers=_POLICY, media_type="text/html")
+
+
+@router.get("/table.csv", **_file_of("text/csv"))
+async def get_table(backend: CurrentBackend, finished: Finished) -> Response:
+    """The result's main table, whole."""
+    headers = {"Content-Disposition": f'attachment; filename="{finished[0]}.csv"'}
+    return Response(await backend.pool.run(render_table, *finished), headers=headers, media_type="text/csv")
+
+
+@router.get("/figures/{name}.{format}", **_file_of(*FIGURE_TYPES.values()))
+async def get_figure(
+    backend: CurrentBackend,
+    finished: Finished,
+    name: Annotated[str, Path(description="As shown under the figure in the report.")],
+    format: Literal["svg", "png"],
+) -> Response:
+    """One figure of the report."""
+    image = await backend.pool.run(render_figure, *finished, name, format)
+    return Response(image, headers=_POLICY, media_type=FIGURE_TYPES[format])
