@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hazprobe_jobs.readers.tables import NoTableError, find_table, read_table
+from hazprobe_jobs.readers.tables import NoTableError, find_table, read_table, xlsx_preview
 from hazprobe_jobs.uploads import Upload
 from tests.jobs.readers.saved import WAYS_TO_SAVE, geojson, refusal, spreadsheet_xml, text_file, xlsx
 
@@ -157,6 +157,48 @@ def test_what_is_not_a_whole_table_is_called_what_it_is(content, cause):
     location, message = refusal(read_table, Upload("t.xls", content), "a")
     assert location == "t.xls"
     assert cause in message
+
+
+@pytest.mark.parametrize("text", ["a<b", "x <LOD y", "AT&T; &nbsp;", "1 < 2 <! 3"])
+def test_xml_text_that_only_looks_like_a_tag_stays_text(text):
+    content = spreadsheet_xml({"List": [["a", "b"], ["TEXT", 2]]}).replace(b"TEXT", text.encode())
+    assert [column.texts() for column in read_table(Upload("t.xls", content), "a").columns] == [[text], ["2"]]
+
+
+@pytest.mark.parametrize(
+    "broken", [b">x<br></Data>", b">x</Dat>", b">x", b"x</Data>", b">x</Data></Row>", b"><!-- x</Data>"]
+)
+def test_a_broken_xml_tag_is_refused_only_in_the_sheet_that_is_read(broken):
+    sheets = {"List": [["a", "b"], ["w", 1], ["x", 2], ["y", 3]], "More": [["c"], [4]]}
+    upload = Upload("t.xls", spreadsheet_xml(sheets).replace(b">x</Data>", broken))
+    assert refusal(read_table, upload, "a").location == 't.xls, sheet "List", row 3'
+    assert read_table(upload, "c").require("c").integers() == [4]
+
+
+def test_a_long_text_that_breaks_off_within_a_row_is_refused():
+    whole = "a,b,c\n" + "1,1883,x\n" * 10
+    location, message = refusal(column, f"{whole}1,18")
+    assert location == "table.csv, row 12"
+    assert "cut short" in message
+    for ending in ("1,18\n", "1,18,", "1,18\n1,18", "Total,10", "Made up for a test"):
+        assert column(whole + ending).texts()[:10] == ["1"] * 10
+
+
+def test_a_caller_may_allow_a_table_with_no_rows():
+    table = read_table(text_file("a,b\n"), "a", may_be_empty=True)
+    assert (len(table), table.require("a").numbers()) == (0, [])
+
+
+def test_a_workbook_searched_by_its_preview_is_still_read_whole(monkeypatch):
+    monkeypatch.setattr(xlsx_preview, "PREVIEW_BYTES", 2000)
+    monkeypatch.setattr(xlsx_preview, "LONG_SHEET_BYTES", 2000)
+    numbers = [[number] for number in range(200)]
+    sheets = {"One": [["a"], *numbers], "Two": [*numbers[:55], ["b"], *numbers], "Small": [["c"], [1]]}
+    upload = Upload("t.xlsx", xlsx(sheets))
+    assert xlsx_preview.preview_of(upload)
+    for name, expected in (("a", range(200)), ("b", range(200)), ("c", [1])):
+        assert read_table(upload, name).require(name).integers() == list(expected)
+    assert '"One", "Two"' in refusal(read_table, upload, ("a", "b")).message
 
 
 def checked(text):

@@ -34,13 +34,13 @@ def unpack(uploads: Iterable[Upload]) -> list[Upload]:
             return [upload]
         if depth == DEEPEST_NESTING:
             raise InputError.at(upload.name, "is a zip inside too many other zips. Unpack it first")
-        with _archive(upload) as archive:
+        with opened_zip(upload) as archive:
             unpacked_bytes += sum(max(member.file_size, LEAST_MEMBER_BYTES) for member in archive.infolist())
             check_limit("max_unpacked_bytes", unpacked_bytes, "unpacked bytes", upload.name)
             if _WORKBOOK_PARTS.intersection(archive.namelist()):
                 return [upload]
             members = [
-                Upload(f"{upload.name}/{member.filename}", _content(archive, member))
+                Upload(f"{upload.name}/{member.filename}", start_of(archive, member, member.file_size + 1))
                 for member in archive.infolist()
                 if _is_wanted(member)
             ]
@@ -50,7 +50,7 @@ def unpack(uploads: Iterable[Upload]) -> list[Upload]:
 
 
 @contextmanager
-def _archive(upload: Upload) -> Iterator[ZipFile]:
+def opened_zip(upload: Upload) -> Iterator[ZipFile]:
     try:
         with ZipFile(io.BytesIO(upload.content)) as archive:
             yield archive
@@ -68,9 +68,9 @@ def _is_wanted(member: ZipInfo) -> bool:
     return bool(name) and not hidden
 
 
-def _content(archive: ZipFile, member: ZipInfo) -> bytes:
+def start_of(archive: ZipFile, member: ZipInfo, size: int) -> bytes:
     # Only a deflated member, read by size, is sure to stop at the size that it declares.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise NotImplementedError
     with archive.open(member) as file:
-        return file.read(member.file_size + 1)
+        return file.read(size)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from typing import cast
 
 Cell = str | float
 """Text, or a number that a workbook stored as one."""
@@ -19,7 +21,17 @@ def cell_text(cell: Cell) -> str:
         return str(cell).removesuffix(".0")
     if not (cell.isascii() and cell.isprintable()):
         cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    elif " " not in cell:
+        return cell
     return " ".join(cell.split())
+
+
+def text_in(cells: Sequence[Cell]) -> str:
+    """The cells that are text, a line each, to search them all at once."""
+    try:
+        return "\n".join(cast(Sequence[str], cells))
+    except TypeError:  # A workbook's numbers are among them.
+        return "\n".join([cell for cell in cells if cell and isinstance(cell, str)])
 
 
 def header_key(header: str) -> str:

@@ -19,7 +19,11 @@ def delimited_sheets(name: str, text: str) -> list[Sheet]:
     if max(counts.values()) + CELLS_PER_ROW * max(text.count("\n"), text.count("\r")) > most_cells():
         raise too_many_cells(name)
     delimiters = [delimiter for delimiter, count in counts.items() if count] or [","]
-    return [Sheet(partial(_rows, name, text, delimiter), delimiter=delimiter) for delimiter in delimiters]
+    mid_line = not text.endswith(("\n", "\r"))
+    return [
+        Sheet(partial(_rows, name, text, delimiter), delimiter=delimiter, ends_mid_line=mid_line)
+        for delimiter in delimiters
+    ]
 
 
 def _rows(name: str, text: str, delimiter: str) -> Iterator[NumberedRow]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from hazprobe_jobs.readers.tables.cells import DASHES, Cell, quoted
+from hazprobe_jobs.readers.tables.cells import DASHES, Cell, quoted, text_in
 
 _TO_ASCII = str.maketrans(dict.fromkeys(DASHES, "-") | {"’": "'"})
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -98,6 +98,6 @@ def plain_numbers(cells: list[Cell]) -> list[float] | None:
         values = list(map(float, cells))
     except ValueError:
         return None
-    written = "\n".join(cell for cell in cells if isinstance(cell, str))
+    written = text_in(cells)
     doubtful = "_" in written or re.search(r"\.\d{3}(?![\deE])(?<![^\d]0\.\d{3})", f"\n{written}")
     return values if math.isfinite(sum(values)) and not doubtful else None

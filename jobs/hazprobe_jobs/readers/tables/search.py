@@ -1,6 +1,6 @@
 """Find the sheet, the delimiter and the header row, by the columns that the caller needs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class _Candidate(NamedTuple):
         return sum(map(bool, self.headers))
 
 
-def read_table(upload: Upload, *columns: str | Sequence[str]) -> Table:
+def read_table(upload: Upload, *columns: str | Sequence[str], may_be_empty: bool = False) -> Table:
     """The table whose header has all these columns. A tuple lists the names that one column may have."""
     names = [[column] if isinstance(column, str) else column for column in columns]
     keys = [{header_key(name) for name in column} for column in names]
@@ -38,19 +38,25 @@ def read_table(upload: Upload, *columns: str | Sequence[str]) -> Table:
         present = set(map(header_key, headers))
         return all(column & present for column in keys)
 
-    return find_table(upload, score, "the columns " + ", ".join(quoted(column[0]) for column in names))
+    needs = "the columns " + ", ".join(quoted(column[0]) for column in names)
+    return find_table(upload, score, needs, may_be_empty=may_be_empty)
 
 
-def find_table(upload: Upload, score: Callable[[Sequence[str]], int], needs: str) -> Table:
+def find_table(
+    upload: Upload, score: Callable[[Sequence[str]], int], needs: str, *, may_be_empty: bool = False
+) -> Table:
     """The table under the row that `score` rates highest, from its cells as text; 0 or False rules a row out.
 
     Within a sheet the first such row wins. Two sheets that tie are refused. `needs` ends the
-    sentence "found no header row with ..." of a `NoTableError`.
+    sentence "found no header row with ..." of a `NoTableError`. A header with no rows under it is
+    refused, unless the table `may_be_empty`.
     """
     sheets = sheets_of(upload)
-    candidates = list(_candidates(sheets))
+    candidates, faults = _candidates(sheets)
     scores = [score(candidate.headers) for candidate in candidates]
     if not (top := max(scores, default=0)):
+        if faults:
+            raise faults[0]
         raise NoTableError.at(upload.name, f"found no header row with {needs}{_what_was_found(candidates)}")
     best: dict[int, _Candidate] = {}
     for candidate, rating in zip(candidates, scores, strict=True):
@@ -64,25 +70,26 @@ def find_table(upload: Upload, score: Callable[[Sequence[str]], int], needs: str
         )
     sheet, number, _ = max(best.values(), key=lambda candidate: candidate.width)
     several = len(sheets) > 1 and sheet.name is not None
-    return Table(
-        f"{upload.name}, sheet {quoted(sheet.name or '')}" if several else upload.name, sheet, number
-    )
+    name = f"{upload.name}, sheet {quoted(sheet.name or '')}" if several else upload.name
+    table = Table(name, sheet, number)
+    if not (len(table) or may_be_empty):
+        raise InputError.at(name, f"has a header in row {number}, but no rows of data under it")
+    return table
 
 
-def _candidates(sheets: Sequence[Sheet]) -> Iterator[_Candidate]:
+def _candidates(sheets: Sequence[Sheet]) -> tuple[list[_Candidate], list[InputError]]:
+    """The first rows of each sheet, and what stopped any. A fault in the chosen sheet shows again later."""
+    candidates, faults = [], []
     for sheet in sheets:
-        rows = (
-            (number, list(map(cell_text, cells[:WIDEST_HEADER])))
-            for number, cells in sheet.rows()
-            if any(cells)
-        )
+        rows = (row for row in (sheet.preview or sheet.rows)() if any(row[1]))
         try:
-            for number, headers in islice(rows, HEADER_WITHIN_ROWS):
-                yield _Candidate(sheet, number, headers)
-        except InputError:
-            # A wrong delimiter can trip on quotes. With the right one, the fault shows again later.
+            for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+                candidates.append(_Candidate(sheet, number, list(map(cell_text, cells[:WIDEST_HEADER]))))
+        except InputError as fault:
+            # A wrong delimiter can trip on quotes, which is no fault of the file.
             if len(sheets) == 1 or sheet.delimiter is None:
-                raise
+                faults.append(fault)
+    return candidates, faults
 
 
 def _what_was_found(candidates: Sequence[_Candidate]) -> str:
@@ -90,4 +97,8 @@ def _what_was_found(candidates: Sequence[_Candidate]) -> str:
         return ". It has no rows"
     likeliest = max(candidates, key=lambda candidate: candidate.width / (1 + candidate.number / 10))
     shown = [quoted(header) for header in likeliest.headers if header]
+    if len(shown) == 1 and " " in shown[0]:
+        return (
+            f". Row {likeliest.number} is one cell, {shown[0]}. Put commas, semicolons or tabs between cells"
+        )
     return f". Row {likeliest.number} has {', '.join(shown[:30])}{', ...' if len(shown) > 30 else ''}"

@@ -20,6 +20,9 @@ class Sheet:
     """Starts again at the top with each call, and reads no further than it is asked to."""
     name: str | None = None
     delimiter: str | None = None
+    preview: Callable[[], Iterator[NumberedRow]] | None = None
+    """As `rows`, but quicker for the first of them, and its columns may not line up from row to row."""
+    ends_mid_line: bool = False
 
 
 def most_cells() -> int:

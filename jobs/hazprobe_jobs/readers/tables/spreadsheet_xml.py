@@ -3,14 +3,13 @@
 import html
 import math
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from lxml import etree
 
 from hazprobe.errors import InputError
-from hazprobe_jobs.readers.tables.cells import Cell
+from hazprobe_jobs.readers.tables.cells import Cell, quoted
 from hazprobe_jobs.readers.tables.sheets import NumberedRow, Sheet
 
 NAMESPACE = "urn:schemas-microsoft-com:office:spreadsheet"
@@ -21,6 +20,10 @@ _ROW, _CELL, _DATA, _INDEX, _MERGE, _TYPE = (
     f"{{{NAMESPACE}}}{name}" for name in ("Row", "Cell", "Data", "Index", "MergeAcross", "Type")
 )
 _SHEET = re.compile(r"Worksheet\b(?:(?<=<Worksheet)|(?<=<ss:Worksheet))")
+_TAG = r"""/?[A-Za-z][\w:.-]*+(?:\s++[\w:.-]++\s*=\s*(?:"[^"<]*+"|'[^'<]*+'))*+\s*/?>"""
+_BARE_LESS_THAN = re.compile(rf"<(?!{_TAG}|\?|!--|!\[CDATA|!DOCTYPE)")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:lt|gt|amp|quot|apos|#\d+|#x[\da-fA-F]+);)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _IS_PLAIN = etree.XPath(
     "not(*/@ss:Index or */@ss:MergeAcross or */*[2] or */*/*) and count(*) = count(ss:Cell/ss:Data)",
     namespaces={"ss": NAMESPACE},
@@ -28,14 +31,18 @@ _IS_PLAIN = etree.XPath(
 
 
 def xml_sheets(name: str, text: str) -> list[Sheet]:
-    if not re.search(r"</(\w+:)?Workbook>", text[-1000:]):
+    if not (closing := re.compile(r"</(\w+:)?Workbook>").search(text, len(text) - 1000)):
         raise InputError.at(name, "ends in the middle of the workbook. Download it again")
-    edges = [*(text.rindex("<", 0, match.start()) for match in _SHEET.finditer(text)), len(text)]
+    edges = [*(text.rindex("<", 0, match.start()) for match in _SHEET.finditer(text)), closing.start()]
     opening = text[: edges[0]].lstrip()
-    return [
-        Sheet(partial(_rows, name, opening, text, start, end), name=_sheet_name(text[start : start + 500]))
-        for start, end in pairwise(edges)
-    ]
+
+    def sheet(start: int, end: int) -> Sheet:
+        """Each sheet is parsed as a workbook of its own, so that a fault in another does not matter."""
+        title = _sheet_name(text[start : start + 500])
+        source = f"{name}, sheet {quoted(title)}" if len(edges) > 2 else name
+        return Sheet(lambda: _rows(source, chain([opening], _pieces(text, start, end), [closing[0]])), title)
+
+    return [sheet(start, end) for start, end in pairwise(edges)]
 
 
 def _sheet_name(start: str) -> str:
@@ -52,27 +59,39 @@ def _pieces(text: str, start: int, end: int) -> Iterator[str]:
         start = cut
 
 
-def _escaped(piece: str) -> str:
-    """The site leaves < and & bare, as in "crust (< 15 km)". lxml's recovery alone would drop text there."""
-    return re.sub(r"<(?![A-Za-z/?!])", "&lt;", re.sub(r"&(?!#?\w+;)", "&amp;", piece))
+def _escaped(piece: str) -> bytes:
+    """The site leaves < and & bare, as in "crust (< 15 km)".
+
+    They are escaped here and the parser is strict, because lxml's recovery drops text without a word.
+    """
+    return _BARE_LESS_THAN.sub("&lt;", _BARE_AMPERSAND.sub("&amp;", _CONTROL.sub(" ", piece))).encode()
 
 
-def _rows(name: str, opening: str, text: str, start: int, end: int) -> Iterator[NumberedRow]:
-    parser = etree.XMLPullParser(tag=_ROW, encoding="utf-8", recover=True, resolve_entities=False)
-    number = unread = 0
+def _row_elements(pieces: Iterable[str]) -> Iterator[etree._Element]:
+    parser = etree.XMLPullParser(tag=_ROW, encoding="utf-8", resolve_entities=False)
+    for piece in pieces:
+        try:
+            parser.feed(_escaped(piece))
+        except etree.XMLSyntaxError:
+            yield from (row for _, row in parser.read_events())
+            raise
+        yield from (row for _, row in parser.read_events())
+    parser.close()
+
+
+def _rows(name: str, pieces: Iterable[str]) -> Iterator[NumberedRow]:
+    number = 0
     try:
-        for piece in chain([opening], _pieces(text, start, end)):
-            unread += piece.count("</Row>") + piece.count("</ss:Row>")
-            parser.feed(_escaped(piece).encode())
-            for _, row in parser.read_events():
-                number = int(row.get(_INDEX, number + 1))
-                yield number, _plain_cells(row) if _IS_PLAIN(row) else _placed_cells(row)
-                row.clear()
-                unread -= 1
-        if unread > 0:  # Recovery gave up on some rows, and said nothing.
-            raise ValueError(unread)
+        for row in _row_elements(pieces):
+            cells = _plain_cells(row) if _IS_PLAIN(row) else _placed_cells(row)
+            number = int(row.get(_INDEX, number + 1))
+            yield number, cells
+            row.clear()
     except (ValueError, etree.XMLSyntaxError):
-        raise InputError.at(f"{name}, row {number}", "the workbook is damaged. Download it again") from None
+        raise InputError.at(
+            f"{name}, row {number + 1}",
+            "the workbook's XML is broken here. Download it again, or mend the row in a text editor",
+        ) from None
 
 
 def _plain_cells(row: etree._Element) -> list[Cell]:

@@ -12,11 +12,14 @@ from hazprobe_jobs.readers.tables.notation import Notation
 from hazprobe_jobs.readers.tables.sheets import CELLS_PER_ROW, NumberedRow, Sheet, most_cells, too_many_cells
 from hazprobe_jobs.readers.tables.totals import check_across, check_count, check_down, is_total, total_rows
 
+TELLING_ROWS = 10
+"""After this many whole rows and no short one, a last row that breaks off was not typed so."""
+
 _NOTE = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)|```|\*|(sources?|notes?|credits?) ?:", re.IGNORECASE)
 
 
 class Table:
-    """The data rows of one sheet. There is at least one."""
+    """The data rows of one sheet."""
 
     def __init__(self, name: str, sheet: Sheet, header_number: int) -> None:
         self.name = name
@@ -30,7 +33,7 @@ class Table:
                 break
             if texts := [text for cell in header if (text := cell_text(cell))]:
                 self.title.append(", ".join(texts))
-        body = list(self._body(rows, header, sheet.delimiter))
+        body = list(self._body(rows, header, sheet))
         everything = [header, *(cells for _, cells in body)]
         notation = Notation(sheet.delimiter, lambda: chain.from_iterable(everything))
         totals = total_rows(everything[1:])
@@ -40,8 +43,6 @@ class Table:
             return Rows(name, [number for number, _ in chosen], [cells for _, cells in chosen], notation)
 
         self._rows, self._totals = rows_where(False), rows_where(True)
-        if not len(self):
-            raise InputError.at(name, f"has a header in row {header_number}, but no rows of data under it")
         columns = [Column(cell, position, self._rows) for position, cell in enumerate(header)]
         self._total_columns = [column for column in columns if is_total(column.header)]
         self.columns = [column for column in columns if not is_total(column.header)]
@@ -111,32 +112,43 @@ class Table:
             by_key.setdefault(column.key, []).append(column)
         return by_key
 
-    def _body(
-        self, rows: Iterable[NumberedRow], header: list[Cell], delimiter: str | None
-    ) -> Iterator[NumberedRow]:
+    def _body(self, rows: Iterable[NumberedRow], header: list[Cell], sheet: Sheet) -> Iterator[NumberedRow]:
         """The rows at the header's width, without empty ones, notes and repeats of the header."""
         width = len(header)
         named = max((position + 1 for position, cell in enumerate(header) if cell_text(cell)), default=0)
         room = most_cells()
         overlong: tuple[int, int] | None = None
         may_end_blank = False
+        whole_rows = 0
+        first_short: int | None = None
+        number, cells = 0, header
         for number, cells in rows:
             first = next(filter(None, map(cell_text, cells)), None)
             if first is None or cells == header or _is_note(first, cells):
                 continue
             if (room := room - width - CELLS_PER_ROW) < 0:
                 raise too_many_cells(self.name)
-            if delimiter and len(cells) > width:
+            if len(cells) >= width:
+                whole_rows += 1
+            elif first_short is None:
+                first_short = number
+            if sheet.delimiter and len(cells) > width:
                 if any(map(cell_text, cells[named:])):
                     raise self._overlong(number, len(cells), width)
                 if cell_text(cells[named - 1]):
                     overlong = overlong or (number, len(cells))
-            elif delimiter and len(cells) == width:
+            elif sheet.delimiter and len(cells) == width:
                 may_end_blank = may_end_blank or not cell_text(cells[named - 1])
             yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
         if overlong and may_end_blank:
             # The cell too many is empty, but it may be this row's last one, pushed along.
             raise self._overlong(*overlong, width)
+        if sheet.ends_mid_line and first_short == number and whole_rows >= TELLING_ROWS and _is_data(cells):
+            raise InputError.at(
+                f"{self.name}, row {number}",
+                f"stops after {len(cells)} of its {width} cells, so the file seems cut short. "
+                "Download it again or, if it is whole, end it with a line break",
+            )
 
     def _overlong(self, number: int, cells: int, width: int) -> InputError:
         return InputError.at(
@@ -144,6 +156,11 @@ class Table:
             f"has {cells} cells, but the header has {width}. A decimal comma or a "
             "delimiter inside a cell needs quotation marks around that cell",
         )
+
+
+def _is_data(cells: list[Cell]) -> bool:
+    is_remark = len(cells) == 1 and " " in cell_text(cells[0])
+    return not is_remark and not total_rows([cells])
 
 
 def _is_note(first: str, cells: list[Cell]) -> bool:

@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 
-from hazprobe_jobs.readers.tables.cells import Cell, cell_text
+from hazprobe_jobs.readers.tables.cells import Cell, cell_text, text_in
 from hazprobe_jobs.readers.tables.column import Column, Rows
 from hazprobe_jobs.readers.tables.notation import is_number
 
@@ -17,7 +17,7 @@ MOST_WORDS_IN_A_TOTAL_ROW = 3
 _WORD = r"(?:(?:grand|sub|row|column)[ _-]?)?(?:total[es]?|totales|sums?|summe|suma|somme|gesamt|σ|∑)"
 _TOTAL = re.compile(rf"{_WORD} ?:?", re.IGNORECASE)
 _TOTAL_OF = re.compile(rf"{_WORD}[ :(].*|.* total", re.IGNORECASE)
-_HINT = re.compile("total|s[uo]m|gesamt|σ|∑")
+_HINTS = ("total", "sum", "som", "gesamt", "σ", "∑")
 
 
 def is_total(text: str) -> bool:
@@ -26,9 +26,10 @@ def is_total(text: str) -> bool:
 
 def total_rows(rows: Sequence[Sequence[Cell]]) -> set[int]:
     """The rows that say Total or Sum, or that start with a label like "Total (263)" or "Chile Total"."""
-    texts = {cell for cell in chain.from_iterable(rows) if isinstance(cell, str)}
-    if not _HINT.search("\n".join(texts).lower()):
+    everything = "\n".join(map(text_in, rows)).lower()
+    if not any(hint in everything for hint in _HINTS):
         return set()
+    texts = {cell for cell in chain.from_iterable(rows) if isinstance(cell, str)}
     labels = {text for text in texts if is_total(tidy := cell_text(text)) or _TOTAL_OF.fullmatch(tidy)}
     return {index for index, row in enumerate(rows) if not labels.isdisjoint(row) and _is_total_row(row)}
 

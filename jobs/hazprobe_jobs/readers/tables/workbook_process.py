@@ -1,4 +1,4 @@
-"""A script: a workbook on standard input, its visible sheets on standard output.
+"""A script: a workbook on standard input, its visible sheets, or the one named, on standard output.
 
 Each line is a sheet's name, a tab and some of its rows, in JSON.
 
@@ -26,9 +26,11 @@ def _as_text(value: Any) -> str:
     return value.value if isinstance(value, CellError) else str(value)
 
 
-def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
+def _write_sheets(workbook: CalamineWorkbook, most_cells: int, only: str | None) -> None:
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+            continue
+        if only not in (None, about.name):
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None:
@@ -46,7 +48,7 @@ def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
             sys.stdout.write(f"{json.dumps(about.name)}\t{rows_text}\n")
 
 
-def main(most_bytes: int, most_cells: int) -> int:
+def main(most_bytes: int, most_cells: int, only: str | None) -> int:
     gc.disable()
     content = sys.stdin.buffer.read()
     memory = most_bytes + INTERPRETER_BYTES
@@ -54,7 +56,7 @@ def main(most_bytes: int, most_cells: int) -> int:
     with contextlib.suppress(ValueError, OSError):  # macOS refuses, as does a lower hard limit.
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     try:
-        _write_sheets(CalamineWorkbook.from_filelike(io.BytesIO(content)), most_cells)
+        _write_sheets(CalamineWorkbook.from_filelike(io.BytesIO(content)), most_cells, only)
     except MemoryError:
         return TOO_LARGE
     except PasswordError:
@@ -63,4 +65,4 @@ def main(most_bytes: int, most_cells: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*json.loads(sys.argv[1])))
