@@ -58,6 +58,7 @@ def read_rows(table: Table, periods: Sequence[Span], later: Span | None) -> File
     slips.check_frequencies_are_not_missed(columns, ignored, values["eruptions"])
     _check_totals(table, columns, frequencies)
     slips.check_each_volcano_once(table, columns, values)
+    slips.check_last_row_is_no_sum(table, values)
 
     kept = [index for index in range(len(table)) if frequencies is None or frequencies[index]]
     if not kept:
