@@ -163,6 +163,42 @@ def test_a_plain_list_takes_a_population_size_and_mapped_headers():
     ]
 
 
+def plain_list(text):
+    return job_of({"eruptions": text}, volcano_types=None, population_size=10)
+
+
+@pytest.mark.parametrize("year", ["c. 1883", "~1883", "1883 ± 5", "1883 A.D.", "1883 Aug 27"])
+def test_a_year_is_read_as_it_is_typed(year):
+    assert plain_list(f"volcano,year,vei\nAlpha,{year},4\n").request.counts[0].event_years == [1883]
+
+
+def test_an_era_may_have_a_column_of_its_own():
+    job = plain_list("volcano,year,era,vei\nAlpha,1610,B.C.,7\nAlpha,1883,AD,6\n")
+    assert job.request.counts[0].event_years == [1883]
+
+
+@pytest.mark.parametrize("same", ["", "ditto"])
+def test_a_volcano_named_only_above_its_eruptions_is_refused(same):
+    location, _ = refusal(plain_list, f"volcano,year,vei\nAlpha,1700,4\n{same},1850,4\n{same},1900,4\n")
+    assert location == 'eruptions.csv, row 3, column "volcano"'
+
+
+def test_eruptions_of_unknown_source_make_no_volcano():
+    job = plain_list("volcano,year,vei\nUnknown,1650,6\nUnknown,1831,5\nAlpha,2000,4\n")
+    assert (counts(job), dropped(job)) == ({"Alpha": [0, 1], None: [0, 0]}, {"no_volcano": 2})
+    assert codes(job) == ["unlisted_volcanoes"]
+
+
+def test_a_volcanos_type_may_be_given_in_any_of_its_rows():
+    text = LAMEVE.replace("North,Stratovolcano,A1", "North,,A1")
+    assert counts(job_of({"eruptions": text}))["900010"] == [1, 2]
+
+
+def test_equal_rows_of_a_list_with_no_numbers_are_refused():
+    files = {"eruptions": "volcano,year,vei\nAlpha,1900,4\n", "volcanoes": "name\nAlpha\nUnnamed\nUnnamed\n"}
+    assert refusal(job_of, files, volcano_types=None).location == "volcanoes.csv, row 4"
+
+
 def test_names_join_where_there_are_no_numbers_unless_they_repeat():
     assert counts(job_of(PAIR | {"eruptions": "volcano,year,vei\nalpha,1900,4\n"}))["900010"] == [0, 1]
     location, message = refusal(job_of, PAIR | {"eruptions": "volcano,year,vei\nBeta,1900,4\n"})

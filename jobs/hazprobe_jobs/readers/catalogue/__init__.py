@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hazprobe_jobs.readers.catalogue import coverage
-from hazprobe_jobs.readers.catalogue.account import account_for, warn_of_population
+from hazprobe_jobs.readers.catalogue.account import account_for, warn_of_population, warn_of_unnamed
 from hazprobe_jobs.readers.catalogue.columns import check_mapped_headers_exist
 from hazprobe_jobs.readers.catalogue.eruptions import read_eruptions
 from hazprobe_jobs.readers.catalogue.population import choose_population
@@ -32,6 +32,7 @@ def read_catalogue(
     intake = account_for(tally, rows, options, catalogue.downloaded)
     warnings = [
         *warn_of_population(intake, options),
+        *warn_of_unnamed(intake),
         *coverage.warn_of_years(catalogue, periods, later),
         *coverage.warn_of_sizes(catalogue, tally, options),
     ]

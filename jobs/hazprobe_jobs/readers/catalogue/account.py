@@ -78,6 +78,18 @@ def warn_of_population(intake: Intake, options: CatalogueOptions) -> list[Notice
     return warnings
 
 
+def warn_of_unnamed(intake: Intake) -> list[Notice]:
+    return [
+        Notice(
+            code=WarningCode.UNLISTED_VOLCANOES,
+            message=f"Dropped {_so_many(dropped.rows, 'eruption')} at no named volcano. "
+            "Name the volcano in every row where it is known.",
+        )
+        for dropped in intake.dropped
+        if dropped.reason == DropReason.NO_VOLCANO
+    ]
+
+
 def _eruptions_at(volcanoes: Sequence[LeftOut], which: str) -> str:
     names = "; ".join(volcano.name or volcano.id or "" for volcano in volcanoes[:MOST_NAMED])
     rest = f"; and {len(volcanoes) - MOST_NAMED} more" if len(volcanoes) > MOST_NAMED else ""

@@ -23,6 +23,7 @@ _USUAL: Mapping[str, Sequence[str]] = {
         "year ad",
     ),
     "date": ("start date", "eruption date", "date"),
+    "era": ("era", "bce/ce", "ce/bce", "bc/ad", "ad/bc"),
     "year_bp": ("year bp", "years bp", "age bp", "year (bp)"),
     "vei": ("vei", "explosivity index max", "volcanic explosivity index", "max vei", "size"),
     "magnitude": ("magnitude", "eruption magnitude", "mag", "size"),

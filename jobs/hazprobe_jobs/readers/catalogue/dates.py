@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
-from hazprobe_jobs.readers.tables import Column
+from hazprobe_jobs.readers.tables import Column, header_key
 
 PRESENT = 1950
 """The year from which years before present (BP) are counted."""
@@ -22,10 +22,12 @@ _DOWNLOADED = [
         r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
     )
 ]
+_ABOUT = re.compile(r"^(?:~|ca?\.|ca|circa) ?| ?(?:±|\+/-) ?\d+(?: years)?", re.IGNORECASE)
 # Whichever of day and month comes first, a year of four digits is plain to see.
 _YEAR_OF_DATE = re.compile(
     r"(\d{4})(?:[-/]\d\d?(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?:[ T][\d:.+-]+Z?)?"
     r"|(?:\d\d?[-/.]\d\d?[-/.]|(?:\d\d?[ -])?[A-Za-z]{3,9}\.?[ -](?:\d\d?,? )?)(\d{4})(?: [\d:]+)?"
+    rf"|(\d{{4}}) (?i:{'|'.join(_MONTHS)})[a-z]*(?: \d\d?)?"
     r"|([12]\d{3})[01]\d[0-3]\d"
 )
 
@@ -40,15 +42,22 @@ def download_date(title: Sequence[str]) -> date | None:
     return min(dates, default=None)
 
 
-def years_in(year: Column | None, day: Column | None, before_present: Column | None) -> list[float | None]:
+def years_in(
+    year: Column | None, day: Column | None, era: Column | None, before_present: Column | None
+) -> list[float | None]:
     """Each row's calendar year, negative for BCE; where that is blank, from its years before present."""
     readings = []
     if calendar := year or day:
-        readings.append(calendar.edited(_calendar_year).optional_numbers(most=LATEST_YEAR))
+        years = calendar.edited(_calendar_year).optional_numbers(most=LATEST_YEAR)
+        readings.append(list(map(_in_era, years, era.texts())) if era else years)
     if before_present:
         ages = before_present.edited(_known).optional_numbers(least=PRESENT - LATEST_YEAR)
         readings.append([None if age is None else PRESENT - age for age in ages])
     return [row[-1] if row[0] is None else row[0] for row in zip(*readings, strict=True)]
+
+
+def _in_era(year: float | None, era: str | None) -> float | None:
+    return -abs(year) if year and header_key(era or "") in ("bc", "bce") else year
 
 
 def _known(text: str) -> str:
@@ -56,7 +65,7 @@ def _known(text: str) -> str:
 
 
 def _calendar_year(text: str) -> str:
-    text = _known(text)
+    text = _known(re.sub(r"(?<=[ABCDE])\.", "", _ABOUT.sub("", text)))
     if dated := _YEAR_OF_DATE.fullmatch(text):
         return "".join(dated.groups(default=""))
     if era := re.fullmatch(r"(?:(?:AD|CE) ?)?(\d[\d,.]*) ?(?:(BCE?)|CE|AD)?", text, re.IGNORECASE):

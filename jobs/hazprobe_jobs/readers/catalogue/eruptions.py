@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from hazprobe_jobs.readers.catalogue.columns import Headers
 from hazprobe_jobs.readers.catalogue.dates import download_date, years_in
+from hazprobe_jobs.readers.catalogue.volcanoes import identity_columns
 from hazprobe_jobs.readers.tables import Column, Table, find_table, header_key
 from hazprobe_jobs.readers.tables.cells import quoted
 from hazprobe_jobs.schemas.catalogue import CatalogueOptions, DropReason
 from hazprobe_jobs.uploads import Upload
 
+MANY_UNNAMED = 0.1
+_DITTO = frozenset({'"', "''", "”", "〃", "ditto", "idem"})
 # Without one of these, two equal rows may well be two eruptions of one year.
 _TELLS_ERUPTIONS_APART = (
     "eruption number",
@@ -56,7 +59,8 @@ def read_eruptions(upload: Upload, options: CatalogueOptions) -> Catalogue:
         upload, score, f"a volcano, a year and a {options.scale_name} (catalogue.columns maps other headers)"
     )
     table.check_total_of_rows()
-    years = years_in(*(headers.find(table, role) for role in ("year", "date", "year_bp")))
+    years = years_in(*(headers.find(table, role) for role in ("year", "date", "era", "year_bp")))
+    _check_rows_name_volcanoes(table, headers, years)
     sizes = _sizes(headers.find(table, options.scale) or table.require(options.scale), options)
     flaws = _flaws(headers.find(table, "category"), len(table), options.include_uncertain)
     is_lameve = bool(table.find("vnum") and table.find("year bp"))
@@ -65,6 +69,21 @@ def read_eruptions(upload: Upload, options: CatalogueOptions) -> Catalogue:
             flaws[index] = DropReason.DUPLICATE
     eruptions = [Eruption(*fields) for fields in zip(years, sizes, flaws, strict=True)]
     return Catalogue(table, eruptions, download_date(table.title), is_lameve)
+
+
+def _check_rows_name_volcanoes(table: Table, headers: Headers, years: Sequence[float | None]) -> None:
+    """In a list that names each volcano once, above its eruptions, all but the first would be lost."""
+    columns = list(identity_columns(table, headers).values())
+    texts = [column.texts() for column in columns]
+    rows = enumerate(zip(*texts, strict=True))
+    blank = [index for index, row in rows if not any(row) and years[index] is not None]
+    dittos = [index for index, text in enumerate(texts[0]) if text and text.lower() in _DITTO]
+    if dittos or (len(blank) > 1 and len(blank) > MANY_UNNAMED * len(table)):
+        raise columns[0].error(
+            (dittos or blank)[0],
+            "names no volcano. If the one above is meant, as in merged cells, repeat it in every row; "
+            'if the volcano is not known, write "Unknown"',
+        )
 
 
 def _sizes(column: Column, options: CatalogueOptions) -> Sequence[float | None]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,7 @@ from hazprobe_jobs.uploads import Upload
 UNKNOWN_SOURCE = "600000"
 """GVP's number for eruptions known only from their ash or sulphate. It is no volcano."""
 LONGEST_NAME_WORDS = 8
+_NO_NAMES = frozenset({"unknown", "unknownsource", "unknownvolcano", "unidentified", "?"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,11 @@ def read_volcano_list(upload: Upload, options: CatalogueOptions) -> Listing:
         columns["id"] = plain
     columns |= _detail_columns(table, headers, options)
     repeats = table.repeats()
+    if repeats and "id" not in columns:
+        raise InputError.at(
+            table.location(min(repeats)),
+            "repeats an earlier row. Remove it or, if they are two volcanoes, tell them apart by a number",
+        )
     volcanoes = [volcano for volcano in _volcanoes(table, columns) if volcano.index not in repeats]
     first: dict[str, Volcano] = {}
     for volcano in volcanoes:
@@ -99,7 +105,7 @@ def identity_columns(table: Table, headers: Headers) -> dict[str, Column]:
 
 
 def own_listing(table: Table, options: CatalogueOptions) -> tuple[Listing, list[Volcano | None]]:
-    """The volcanoes that a list of eruptions names, each as its first row has it; and each row's volcano."""
+    """The volcanoes that a list of eruptions names, and each row's volcano."""
     headers = Headers(options)
     columns = identity_columns(table, headers) | _detail_columns(table, headers, options)
     if "type" in columns and columns["type"].key == "type" and "type" not in options.columns:
@@ -107,17 +113,29 @@ def own_listing(table: Table, options: CatalogueOptions) -> tuple[Listing, list[
     rows = _volcanoes(table, columns)
     name_key = cache(labels.label_key)
     numbered = {name_key(row.name): row.id for row in rows if row.id and row.name}
-    first: dict[str, Volcano] = {}
 
-    def volcano_of(row: Volcano) -> Volcano | None:
-        key = row.id or (row.name and numbered.get(name_key(row.name), f"named {name_key(row.name)}"))
-        return None if not key or key == UNKNOWN_SOURCE else first.setdefault(key, row)
+    def key_of(row: Volcano) -> str | None:
+        if row.id or not row.name:
+            return row.id
+        key = name_key(row.name)
+        return None if key in _NO_NAMES else numbered.get(key, f"named {key}")
 
-    for row in rows:
-        if row.id:
-            volcano_of(row)
-    of_rows = [volcano_of(row) for row in rows]
-    return Listing(table, columns, list(first.values())), of_rows
+    keys = list(map(key_of, rows))
+    rows_of: dict[str | None, list[Volcano]] = {}
+    for key, row in zip(keys, rows, strict=True):
+        rows_of.setdefault(key, []).append(row)
+    nowhere: set[str | None] = {None, UNKNOWN_SOURCE}
+    volcanoes = {key: _merged(own) for key, own in rows_of.items() if key not in nowhere}
+    return Listing(table, columns, list(volcanoes.values())), [volcanoes.get(key) for key in keys]
+
+
+def _merged(rows: Sequence[Volcano]) -> Volcano:
+    """One volcano from the rows of its eruptions, where a detail may be typed only once."""
+
+    def first_given(name: str) -> Any:
+        return next((value for row in rows if (value := getattr(row, name)) is not None), None)
+
+    return Volcano(**{field.name: first_given(field.name) for field in fields(Volcano)})
 
 
 def _detail_columns(table: Table, headers: Headers, options: CatalogueOptions) -> dict[str, Column]:
@@ -140,7 +158,7 @@ def _volcanoes(table: Table, columns: dict[str, Column]) -> list[Volcano]:
         "lat": labels.latitudes_in,
         "group": lambda column: labels.groups_in(column, group_key),
     }
-    fields = [
+    values = [
         read(columns[field]) if field in columns else [None] * len(table) for field, read in readers.items()
     ]
-    return [Volcano(index, *row) for index, row in enumerate(zip(*fields, strict=True))]
+    return [Volcano(index, *row) for index, row in enumerate(zip(*values, strict=True))]
