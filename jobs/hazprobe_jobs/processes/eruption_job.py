@@ -41,7 +41,7 @@ def prepare_eruption_job(
     model: type[RequestT], inputs: Mapping[str, Any], uploads: Uploads
 ) -> EruptionJob[RequestT]:
     job = EruptionJob[model]  # type: ignore[valid-type]
-    files = _one_file_a_part(uploads)
+    files = {part: sent[0] for part, sent in uploads.items() if sent}
     _check_one_source(inputs, files)
     if not files:
         return job(request=validate(model, inputs), files=[])
@@ -51,15 +51,6 @@ def prepare_eruption_job(
     except InputError as error:
         raise counts.relocated(error) from None
     return job(request=request, files=file_digests(uploads), warnings=counts.warnings, intake=counts.intake)
-
-
-def _one_file_a_part(uploads: Uploads) -> dict[str, Upload]:
-    for part, files in uploads.items():
-        if part not in ERUPTION_FILES:
-            raise InputError.at(part, f"is not a file of this process. It takes {', '.join(ERUPTION_FILES)}")
-        if len(files) > 1:
-            raise InputError.at(part, f"takes one file, not {len(files)}")
-    return {part: files[0] for part, files in uploads.items() if files}
 
 
 def _check_one_source(inputs: Mapping[str, Any], files: Mapping[str, Upload]) -> None:

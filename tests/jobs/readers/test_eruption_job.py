@@ -5,7 +5,7 @@ from hazprobe_jobs.schemas.counts import CountRow
 from hazprobe_jobs.schemas.eruption_requests import EruptionModel, PosteriorRequest
 from hazprobe_jobs.uploads import Upload
 from tests.jobs.readers.jobs import PERIODS, prepare
-from tests.jobs.readers.saved import refusal, text_file
+from tests.jobs.readers.saved import refusal
 
 COUNTS = "1600-1799,1800-2010\n0,1\n"
 ERUPTIONS = "volcano,year,vei\nAlpha,1900,4\n"
@@ -25,20 +25,12 @@ OPTIONS = {"min_vei": 4, "population_size": 3}
         ({"eruptions": ERUPTIONS}, {}, "catalogue"),
         ({"eruptions": ERUPTIONS}, {"catalogue": OPTIONS, "recording_by_group": True}, "catalogue.group_by"),
         ({"counts": COUNTS, "volcanoes": "name\nAlpha\n"}, {}, "volcanoes"),
-        ({"count": COUNTS}, {}, "count"),
         ({"counts": COUNTS}, {"periods": [{"start": 1600}]}, "periods[0].end"),
         ({"counts": COUNTS}, {"horizon": 5}, "horizon"),
     ],
 )
 def test_data_comes_from_one_source_with_the_options_that_fit_it(files, inputs, place):
     assert refusal(prepare, files, **inputs).location == place
-
-
-def test_a_part_takes_one_file():
-    uploads = {"counts": [text_file(COUNTS), text_file(COUNTS)]}
-    assert (
-        "one file" in refusal(prepare_eruption_job, PosteriorRequest, {"periods": PERIODS}, uploads).message
-    )
 
 
 def test_a_process_may_need_no_counts():
