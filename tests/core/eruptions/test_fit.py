@@ -160,6 +160,18 @@ def test_with_no_fixed_recording_large_counts_leave_a_plateau_with_cliffs(groups
     assert got == pytest.approx(expected, abs=posterior.numerical_error * later.sd)
 
 
+def test_a_plateau_between_the_saddlepoints_first_tilts():
+    """700,000 eruptions fix the ratios. The last recording's density is then π² times the second's prior."""
+    counts = table([[11_293, 3_909, 52_635]], [100, 100, 211], [10])
+    recording = ANY, Beta(2, 3), Uniform(0.8, 1)
+    posterior = fit(counts, Priors(Fixed(1), LogUniform(1e-6, 1e4), Fixed(0.5), recording))
+    last = np.linspace(0.8, 1, 2001)
+    density = last**2 * stats.beta.pdf(last * 3_909 / 52_635 * 2.11, 2, 3)
+    mean = integrate.simpson(density * last) / integrate.simpson(density)
+    margin = posterior.recording[0][2]
+    assert margin.mean == pytest.approx(mean, abs=posterior.numerical_error * margin.sd)
+
+
 def test_recordings_whose_priors_have_poles():
     """With a known rate they are independent. Reference: scipy's quad with an algebraic weight."""
     eruptions, poles = [0, 95], Beta(0.1, 0.1)

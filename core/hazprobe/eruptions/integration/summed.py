@@ -15,10 +15,10 @@ from scipy import fft, interpolate, special
 from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.integration.margins import Margin
+from hazprobe.eruptions.integration.saddlepoint import saddlepoint
 from hazprobe.eruptions.integration.scales import Scale
 from hazprobe.eruptions.integration.stretches import Stretches
 from hazprobe.eruptions.integration.tiles import TileMass, shares_of
-from hazprobe.eruptions.integration.tilting import tilted
 from hazprobe.quadrature import Rule, product_weights, running_integral
 
 _TILT_SPACING = 1.5
@@ -36,20 +36,9 @@ class SummedScale(Scale):
         self.factors, self.window = factors, window
         ends = window @ np.array([factor.value(np.array([factor.low, factor.high])) for factor in factors])
         self.least, self.span = float(ends[0]), float(ends[1] - ends[0])
-        reach = np.log(1e4 * (eruptions + 1e4))
-        upward, downward = -np.exp(np.arange(reach, -2, -0.5)), np.exp(np.arange(-2, reach + 10, 0.125))
-        tilts = np.r_[upward, 0, downward][::-1] / self.span
-        parts = [
-            tilted(f, tilts * years, cells=48, depth=14) for f, years in zip(factors, window, strict=True)
-        ]
-        means = window @ np.array([part.mean for part in parts])
-        sds = np.sqrt(window**2 @ np.array([part.variance for part in parts]))
-        distinct = np.r_[True, means[1:] > np.maximum.accumulate(means)[:-1] * (1 + 1e-12)]
-        usable = distinct & (means > self.least * (1 + 1e-10)) & (means < ends[1] * (1 - 1e-10)) & (sds > 0)
-        self.tilts, self.means, self.sds = tilts[usable], means[usable], sds[usable]
-        self.exponents = np.sum([part.log_total for part in parts], axis=0)[usable] + self.tilts * self.means
+        self.rough = saddlepoint(factors, window, (ends[0], ends[1]), eruptions)
         self.low, self.high = -np.inf, np.inf
-        self.knots = self.coordinate(self.means)
+        self.knots = self.coordinate(self.rough.means)
         self.low, self.high = float(self.knots[0]), float(self.knots[-1])
         self.correction = np.zeros(1), np.ones(1)
         self.stretches: Stretches | None = None
@@ -89,17 +78,8 @@ class SummedScale(Scale):
         return log_weight
 
     def _saddlepoint(self, coordinate: Floats) -> Floats:
-        """The exponent's slope in U is the tilt, so cubics in log U follow it, and a power law exactly."""
-        log_means, log_value = np.log(self.means), self.log_value(coordinate)
-        left = np.clip(np.searchsorted(self.knots, coordinate) - 1, 0, len(self.knots) - 2)
-        width = log_means[left + 1] - log_means[left]
-        rise, part = self.exponents[left + 1] - self.exponents[left], (log_value - log_means[left]) / width
-        start, end = ((self.tilts * self.means)[index] * width - rise for index in (left, left + 1))
-        exponent = self.exponents[left] + part * (rise + (1 - part) * ((1 - part) * start - part * end))
-        log_density: Floats = exponent - np.interp(
-            coordinate, self.knots, np.log(self.sds * np.sqrt(2 * np.pi))
-        )
-        return log_density
+        log_width: Floats = np.interp(coordinate, self.knots, np.log(self.rough.sds * np.sqrt(2 * np.pi)))
+        return self.rough.exponent(self.log_value(coordinate)) - log_width
 
     def recording_margins(self, masses: Sequence[TileMass], axis: int) -> tuple[list[Margin], float]:
         """Each period's margin, and their total: see `Stretches.margins`."""
@@ -125,10 +105,10 @@ class SummedScale(Scale):
 
         A survey's grids are too coarse for `log_weight_on` to help, so they take the weight as it is.
         """
-        last = min(int(np.searchsorted(self.knots, high)) + 1, len(self.knots) - 1)
-        first = max(min(int(np.searchsorted(self.knots, low)) - 2, last - 1), 0)
-        tilts, sds = self.tilts[first : last + 1], self.sds[first : last + 1]
-        distance = np.r_[0, np.cumsum(-np.diff(tilts) * np.maximum(sds[1:], sds[:-1]))]
+        last = min(int(np.searchsorted(self.knots, high)), len(self.knots) - 1)
+        first = max(min(int(np.searchsorted(self.knots, low)) - 1, last - 1), 0)
+        tilts = self.rough.tilts[first : last + 1]
+        distance = np.r_[0, self.rough.between()[first:last].cumsum()]
         count = int(distance[-1] / _TILT_SPACING) + 2
         points = fft.next_fast_len(int(128 * fineness * (len(self.factors) + 1)), real=True)
         if count * points * len(self.factors) > _MOST_LATTICE_POINTS:

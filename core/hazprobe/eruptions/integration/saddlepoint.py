@@ -1,0 +1,75 @@
+"""The density of U = Σ window_j π_j to within a small factor, over its whole range.
+
+Tilted by t, U has a mean m and an sd s, and its untilted density at m is about Z(t) exp(t m)/(s √2π).
+The exponent's slope in m is t, so cubics in log m join the tilts, and follow a power law exactly.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hazprobe.arrays import Floats
+from hazprobe.eruptions.integration.scales import Scale
+from hazprobe.eruptions.integration.tilting import tilted
+
+_MOST_MISS = 0.2
+"""In the exponent, halfway between two tilts."""
+_MOST_HALVINGS = 24
+
+
+class Saddlepoint(NamedTuple):
+    """By rising mean, and so by falling tilt."""
+
+    tilts: Floats
+    means: Floats
+    sds: Floats
+    exponents: Floats
+
+    def exponent(self, log_value: Floats) -> Floats:
+        log_means, slopes = np.log(self.means), self.tilts * self.means
+        left = np.clip(np.searchsorted(log_means, log_value) - 1, 0, len(log_means) - 2)
+        width = log_means[left + 1] - log_means[left]
+        rise, part = self.exponents[left + 1] - self.exponents[left], (log_value - log_means[left]) / width
+        start, end = slopes[left] * width - rise, slopes[left + 1] * width - rise
+        cubic: Floats = self.exponents[left] + part * (rise + (1 - part) * ((1 - part) * start - part * end))
+        return cubic
+
+    def between(self) -> Floats:
+        """Each pair of neighbouring tilts' distance, in standard deviations."""
+        return -np.diff(self.tilts) * np.maximum(self.sds[1:], self.sds[:-1])
+
+
+def _at(factors: Sequence[Scale], window: Floats, tilts: Floats) -> Saddlepoint:
+    parts = [tilted(f, tilts * years, cells=48, depth=14) for f, years in zip(factors, window, strict=True)]
+    means = window @ np.array([part.mean for part in parts])
+    sds = np.sqrt(window**2 @ np.array([part.variance for part in parts]))
+    return Saddlepoint(tilts, means, sds, np.sum([part.log_total for part in parts], axis=0) + tilts * means)
+
+
+def _usable(table: Floats, least: float, most: float) -> Saddlepoint:
+    """In order, and without the tilts whose means rounding cannot tell from a neighbour's or an end."""
+    table = table[:, np.argsort(-table[0])]
+    _, means, sds, _ = table
+    distinct = np.r_[True, means[1:] > np.maximum.accumulate(means)[:-1] * (1 + 1e-12)]
+    inside = (means > least * (1 + 1e-10)) & (means < most * (1 - 1e-10))
+    return Saddlepoint(*table[:, distinct & inside & (sds > 0)])
+
+
+def saddlepoint(
+    factors: Sequence[Scale], window: Floats, ends: tuple[float, float], eruptions: float
+) -> Saddlepoint:
+    """The exponent bends sharply where a factor meets a bound, so tilts are added until the cubics hold."""
+    reach = np.log(1e4 * (eruptions + 1e4))
+    upward, downward = -np.exp(np.arange(reach, -2, -0.5)), np.exp(np.arange(-2, reach + 10, 0.25))
+    table = _usable(np.array(_at(factors, window, np.r_[upward, 0, downward] / (ends[1] - ends[0]))), *ends)
+    doubted = np.ones(len(table.tilts), bool)
+    for _ in range(_MOST_HALVINGS):
+        halved = (table.between() > 2) & (doubted[1:] | doubted[:-1])
+        if not halved.any():
+            break
+        added = _at(factors, window, (table.tilts[1:] + table.tilts[:-1])[halved] / 2)
+        missed = np.abs(table.exponent(np.log(added.means)) - added.exponents) > _MOST_MISS
+        table = _usable(np.hstack([table, added]), *ends)
+        doubted = np.isin(table.tilts, added.tilts[missed])
+    return table
