@@ -18,6 +18,8 @@ class Limits(BaseSettings):
     max_periods: PositiveInt = 20
     max_groups: PositiveInt = 200
     max_replications: PositiveInt = 100_000
+    max_simulated_counts: PositiveInt = 20_000_000
+    max_scores: PositiveInt = 5_000_000
     max_branches: PositiveInt = 1_000_000
     max_curve_values: PositiveInt = 20_000_000
     max_years: PositiveInt = 1_000_000

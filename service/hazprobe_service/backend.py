@@ -16,6 +16,7 @@ from hazprobe_jobs.store.jobs import JobStore
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_jobs.store.statistics import live_workers
 from hazprobe_service.endings import Endings
+from hazprobe_service.intake import warm_up
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.problems import RefusalError
 
@@ -82,9 +83,11 @@ class Backend:
 async def run_backend(app: FastAPI) -> AsyncIterator[None]:
     backend = app.state.backend = Backend(app.state.settings)
     listening = asyncio.create_task(backend.endings.listen(app.state.settings.store_url))
+    warming = asyncio.create_task(warm_up(backend.pool))
     try:
         yield
     finally:
+        warming.cancel()
         listening.cancel()
         backend.pool.close()
 

@@ -24,6 +24,7 @@ from hazprobe_service.problems import RefusalError
 
 SMALL_BODY_BYTES = 2**15  # JSON this small is checked in a thread, and never waits behind large files
 MOST_FORM_PARTS = 100_000
+WARM_UP_DELAY_SECONDS = 1  # the workers are starting too, and come first
 READ_BYTES = 2**20
 
 
@@ -61,6 +62,16 @@ async def receive(request: Request, order: Order, pool: ProcessPool) -> Submissi
         if order.form_type is None and size <= SMALL_BODY_BYTES:
             return await asyncio.to_thread(check, order, Path(spool.name))
         return await pool.run(check, order, Path(spool.name))
+
+
+async def warm_up(pool: ProcessPool) -> None:
+    """Start one of the pool's processes, so that the first upload does not wait while it loads."""
+    await asyncio.sleep(WARM_UP_DELAY_SECONDS)
+    await pool.run(_load_this_module)
+
+
+def _load_this_module() -> None:
+    """To call this, a process must import the module, and with it every reader."""
 
 
 def check(order: Order, body: Path) -> Submission:

@@ -1,13 +1,14 @@
 """What `model-check` and `forecast-test` share: the inputs of `posterior`, put to another use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 
 from hazprobe.arrays import Floats
+from hazprobe_jobs.processes.eruption_fit import unmatched_terms
 from hazprobe_jobs.processes.eruption_job import EruptionJob, prepare_eruption_job
-from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest, terms_of
+from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest
 from hazprobe_jobs.schemas.model_check_result import Histogram
 from hazprobe_jobs.schemas.results import Notice, WarningCode
 from hazprobe_jobs.uploads import Uploads
@@ -25,10 +26,7 @@ def prepare_check(
 ) -> EruptionJob[RequestT]:
     job = prepare_eruption_job(model, inputs, uploads)
     ignored = [f"{name} has no effect on this check." for name in _OF_POSTERIOR_ALONE if inputs.get(name)]
-    if report_on := job.request.report_on:
-        present = set().union(*map(terms_of, job.request.counts))
-        absent = (text for term, text in report_on.terms().items() if term not in present)
-        ignored += [f'In report_on, no volcano matches "{text}".' for text in absent]
+    ignored += unmatched_terms(job.request)
     if ignored:
         job.warnings.append(Notice(code=WarningCode.IGNORED_INPUT, message=" ".join(ignored)))
     return job
@@ -44,11 +42,3 @@ def histogram(edges: Floats, below: Callable[[float], float]) -> Histogram:
     """`below` gives the probability below an edge."""
     masses = np.maximum(np.diff([below(edge) for edge in edges.tolist()]), 0)
     return Histogram(edges=edges.tolist(), probability=masses.tolist())
-
-
-def listed(words: Sequence[str]) -> str:
-    """
-    >>> listed(["a", "b", "c"])
-    'a, b and c'
-    """
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -6,6 +6,7 @@ from hazprobe.eruptions.bounds import pressed_bounds
 from hazprobe.eruptions.counts import Counts
 from hazprobe.eruptions.posterior import Posterior
 from hazprobe_jobs.schemas.counts import Period
+from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest, terms_of
 from hazprobe_jobs.schemas.posterior_result import DataTotals
 from hazprobe_jobs.schemas.results import Notice, WarningCode
 
@@ -17,6 +18,15 @@ def data_totals(counts: Counts) -> DataTotals:
         # Python's integers, because these products can overflow numpy's.
         eruptions=(counts.volcanoes.astype(object) @ counts.eruptions).tolist(),
     )
+
+
+def unmatched_terms(request: PosteriorRequest) -> list[str]:
+    """A sentence for each term of `report_on` that no row answers to."""
+    if request.report_on is None:
+        return []
+    present = set().union(*map(terms_of, request.counts))
+    absent = (text for term, text in request.report_on.terms().items() if term not in present)
+    return [f'In report_on, no volcano matches "{text}".' for text in absent]
 
 
 def bound_warnings(

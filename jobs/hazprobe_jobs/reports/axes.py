@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from hazprobe_jobs.reports.wording import exact
+from hazprobe_jobs.wording import exact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from hazprobe_jobs.reports.page import Block, Column, Section, Table
-from hazprobe_jobs.reports.wording import exact, level, short
 from hazprobe_jobs.schemas.catalogue import DropReason, Intake, LeftOut
 from hazprobe_jobs.schemas.posterior_result import Distribution
+from hazprobe_jobs.wording import exact, level, short
 
 SOURCE = "Rougier, Sparks and Cashman (2015)"
 PARAMETERS = {

@@ -9,8 +9,8 @@ from hazprobe_jobs.reports.page import IN_TABLE, Block, Column, Finding, Page, R
 from hazprobe_jobs.reports.power import power_section
 from hazprobe_jobs.reports.spreadsheet import Record
 from hazprobe_jobs.reports.verdicts import LOOKS_FOR, P_VALUE_NOTE, is_high, verdict
-from hazprobe_jobs.reports.wording import exact, expected_count, level, number, p_value
 from hazprobe_jobs.schemas.forecast_result import CountTest, ForecastTestResult, LaterEruptions
+from hazprobe_jobs.wording import exact, expected_count, level, number, p_value
 
 NamedTest = tuple[str, CountTest]
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.eruption_record import Range
 from hazprobe_jobs.reports.page import Chart
-from hazprobe_jobs.reports.wording import exact
 from hazprobe_jobs.schemas.model_check_result import DrawnDistribution
+from hazprobe_jobs.wording import exact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,8 +13,8 @@ from hazprobe_jobs.reports.histograms import Comparison, comparison_chart, predi
 from hazprobe_jobs.reports.page import Block, Chart, Column, Finding, Hidden, Page, Report, Section, Table
 from hazprobe_jobs.reports.spreadsheet import Record
 from hazprobe_jobs.reports.verdicts import P_VALUE_NOTE, is_high, verdict
-from hazprobe_jobs.reports.wording import counted, exact, p_value, short
 from hazprobe_jobs.schemas.model_check_result import Check, ModelCheckResult
+from hazprobe_jobs.wording import counted, exact, p_value, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from hazprobe_jobs.reports.page import Column, Table
-from hazprobe_jobs.reports.wording import short
 from hazprobe_jobs.schemas.results import FileDigest, Result
+from hazprobe_jobs.wording import short
 
 _MOST_NAMED_FILES = 12
 _LINE = 84

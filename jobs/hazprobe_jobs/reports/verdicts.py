@@ -3,9 +3,9 @@
 from typing import Literal
 
 from hazprobe_jobs.reports.page import Finding
-from hazprobe_jobs.reports.wording import exact, p_value
 from hazprobe_jobs.schemas.results import Result, WarningCode
 from hazprobe_jobs.schemas.significance import Power, Tails
+from hazprobe_jobs.wording import exact, p_value
 
 P_VALUE_NOTE = (
     "A P value is the chance of a result at least this extreme if the model is right. "

@@ -14,18 +14,11 @@ from hazprobe_jobs.schemas.eruption_requests import EruptionModel, PosteriorRequ
 from hazprobe_jobs.schemas.fields import Model, OpenProbability, PositiveCount, Seed
 from hazprobe_jobs.schemas.significance import Significance
 
-MOST_SIMULATED_COUNTS = 20_000_000
-"""Volcanoes times periods, in one data set. Where no two records are alike, each takes about 120 bytes."""
-MOST_SCORES = 5_000_000
-
 
 def _check_can_be_simulated(volcanoes: int, periods: int, location: str) -> None:
-    if volcanoes * periods > MOST_SIMULATED_COUNTS:
-        raise InputError.at(
-            location,
-            f"each volcano is simulated in each period, and {volcanoes:,} times {periods} is more than "
-            f"the limit of {MOST_SIMULATED_COUNTS:,}. Check a smaller population",
-        )
+    check_limit(
+        "max_simulated_counts", volcanoes * periods, "simulated counts (volcanoes × periods)", location
+    )
 
 
 class Fault(Model):
@@ -61,12 +54,8 @@ class VerificationRequest(EruptionModel):
         quantities = len(self.quantity_names())
         if quantities == 1:
             raise InputError.at("priors", "every parameter is fixed, so nothing is left to verify. Free one")
-        if quantities * self.replications > MOST_SCORES:
-            raise InputError.at(
-                "replications",
-                f"with {quantities:,} quantities, the limit of {MOST_SCORES:,} scores "
-                f"allows {MOST_SCORES // quantities:,} replications",
-            )
+        scores = f"scores ({quantities:,} quantities × replications)"
+        check_limit("max_scores", quantities * self.replications, scores, "replications")
         return self
 
     @property

@@ -14,12 +14,12 @@ def rows(*counts):
 
 
 @pytest.mark.parametrize("count", [0, 3])
-def test_no_number_has_an_exponent(run, count):
+def test_no_number_is_written_as_a_program_would(run, count):
     inputs = {"ensemble": certain(1e-9), "threshold": 1e-5, "significance": 1e-6}
     summary = run(inputs | {"observations": rows((count, 30))})["summary"]
     assert not re.search(r"\de[-+]\d", summary)
     assert "less than 0.0001 expected" in summary
-    assert ("P < 0.000001" in summary) == bool(count)
+    assert ("P < 10⁻⁶" in summary) == bool(count)
 
 
 def test_rounding_never_moves_a_p_value_across_the_significance(run):

@@ -6,21 +6,20 @@ from hazprobe.significance.power import Power
 from hazprobe_jobs.schemas.check_requests import ForecastTestRequest
 from hazprobe_jobs.schemas.forecast_result import ForecastTestResult
 from hazprobe_jobs.schemas.results import Notice, WarningCode
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+from hazprobe_jobs.wording import expected_count, p_statement
 
 
 def summary(request: ForecastTestRequest, result: ForecastTestResult) -> Iterator[str]:
     total, quiet = result.total, result.quiet
     yield (
         f"The forecast for {result.later.label} is {'' if result.rejected else 'not '}rejected "
-        f"(P = {result.p_value:.2g}, against {request.significance:g})."
+        f"({p_statement(result.p_value, request.significance)}, against {request.significance:g})."
     )
-    at_quiet = f"; at the volcanoes with no earlier one, {quiet.observed:,} against {_figure(quiet.expected)}"
+    at_quiet = (
+        f"; at the volcanoes with no earlier one, {quiet.observed:,} against {expected_count(quiet.expected)}"
+    )
     yield (
-        f"Recorded eruptions came to {total.observed:,}, against {_figure(total.expected)} expected"
+        f"Recorded eruptions came to {total.observed:,}, against {expected_count(total.expected)} expected"
         f"{at_quiet if quiet.volcanoes else ''}."
     )
     if factors := [

@@ -7,7 +7,7 @@ import numpy as np
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.checks.replicates import sampled_tails
 from hazprobe.significance.verdict import bonferroni, rejects
-from hazprobe_jobs.processes.eruption_checks import DRAWN_TAIL, MOST_BINS, count_edges, histogram, listed
+from hazprobe_jobs.processes.eruption_checks import DRAWN_TAIL, MOST_BINS, count_edges, histogram
 from hazprobe_jobs.processes.eruption_fit import data_totals
 from hazprobe_jobs.processes.model_check.lineup import line_up
 from hazprobe_jobs.processes.model_check.parts import Layout, ModelCheckJob, ModelCheckPart
@@ -21,6 +21,7 @@ from hazprobe_jobs.schemas.model_check_result import (
 )
 from hazprobe_jobs.schemas.results import Notice, WarningCode, settings_of
 from hazprobe_jobs.schemas.significance import Tails
+from hazprobe_jobs.wording import listed, p_statement
 
 _DESCRIPTIONS = {
     "quiet_volcanoes": "the number of volcanoes with no recorded eruption",
@@ -54,8 +55,8 @@ def _summary(result: ModelCheckResult, significance: float) -> Iterator[str]:
     """It does not give the real volcano's position away."""
     yield (
         f"The data {'differ from' if result.rejected else 'look like'} {result.check_replications:,} "
-        f"replicates from the fitted model (P = {result.p_value:.2g} over {len(result.checks)} checks, "
-        f"against {significance:g})."
+        f"replicates from the fitted model ({p_statement(result.p_value, significance)} "
+        f"over {len(result.checks)} checks, against {significance:g})."
     )
     odd = [
         f"{check.description} is too {'high' if check.tails.at_least < check.tails.at_most else 'low'}"

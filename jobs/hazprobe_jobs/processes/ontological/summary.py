@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from hazprobe.ontology.predictive import Options
 from hazprobe.significance.power import Power
 from hazprobe.significance.verdict import rejects
 from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult, RowExchangeability, RowTest
 from hazprobe_jobs.schemas.results import Notice, WarningCode
+from hazprobe_jobs.wording import exact, p_statement
 
 _SMALLEST_SHOWN = 1e-4
 _NO_SPREAD = "The ensemble has no spread here, so the test allows for no uncertainty in the hazard."
@@ -28,13 +27,6 @@ def with_summary(
     return result.model_copy(update={"summary": " ".join(sentences), "warnings": result.warnings + notices})
 
 
-def _decimal(value: float, digits: int = 3) -> str:
-    """Never with an exponent."""
-    if value >= 10**digits:
-        return f"{value:,.0f}"
-    return np.format_float_positional(value, precision=digits, fractional=False, trim="-")
-
-
 def _name(row: RowTest | RowExchangeability, index: int) -> str:
     names = [f"{what} {name}" for what, name in (("site", row.site), ("stratum", row.stratum)) if name]
     return ", ".join(names) or f"row {index + 1}"
@@ -51,7 +43,7 @@ class _Account:
         result = self.result
         verb = "reject" if result.rejected else "do not reject"
         subject = "the calibrated ensemble" if result.calibration else "the ensemble"
-        significance = _decimal(self.options.significance, 9)
+        significance = exact(self.options.significance)
         yield f"The observations {verb} {subject} ({self._p(result.p_value)}, significance {significance})."
         yield from self._evidence()
         if all(test.experts.family == "point" for test in result.tests):
@@ -61,7 +53,7 @@ class _Account:
         if self.options.alternative in _ONE_SIDED:
             yield _ONE_SIDED[self.options.alternative]
         sides = ((self.power.factor_above, "at least"), (self.power.factor_below, "at most"))
-        if multiples := " or ".join(f"{side} {_decimal(factor)}" for factor, side in sides if factor):
+        if multiples := " or ".join(f"{side} {exact(factor, 3)}" for factor, side in sides if factor):
             yield (
                 f"A true rate of {multiples} times the mean hazard's{self._uncalibrated} would be detected "
                 "four times in five."
@@ -124,9 +116,7 @@ class _Account:
             yield f"The strata do not share one rate ({self._p(same)})."
 
     def _count(self, test: CountTest, year: str = "year") -> str:
-        level = (
-            f" of {_decimal(test.threshold, 6)} {self.result.unit or ''}".rstrip() if test.threshold else ""
-        )
+        level = f" of {exact(test.threshold, 6)} {self.result.unit or ''}".rstrip() if test.threshold else ""
         years = f"{test.years:,.10g} {year}{'s' * (test.years != 1)}"
         if self.options.counting == "events":
             seen = f"{test.exceedances:,} exceedance{'s' * (test.exceedances != 1)}{level} in {years}"
@@ -135,15 +125,11 @@ class _Account:
         else:
             seen = f"no exceedance{level} in {years}"
         tiny = 0 < test.expected < _SMALLEST_SHOWN
-        expected = f"less than {_decimal(_SMALLEST_SHOWN)}" if tiny else _decimal(test.expected)
+        expected = f"less than {exact(_SMALLEST_SHOWN, 3)}" if tiny else exact(test.expected, 3)
         return f"{seen}, against {expected} expected{self._uncalibrated}"
 
     def _p(self, value: float) -> str:
-        """With as many digits as it takes to stay on its own side of the significance."""
-        if value < (smallest := min(_SMALLEST_SHOWN, self.options.significance)):
-            return f"P < {_decimal(smallest, 9)}"
-        written = (_decimal(value, digits) for digits in range(2, 18))
-        return f"P = {next(text for text in written if self._rejects(float(text)) == self._rejects(value))}"
+        return p_statement(value, self.options.significance)
 
     def _rejects(self, p_value: float) -> bool:
         return rejects(p_value, self.options.significance)

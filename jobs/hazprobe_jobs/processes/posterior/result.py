@@ -4,19 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hazprobe_jobs.processes.eruption_fit import data_totals
+from hazprobe_jobs.processes.eruption_fit import data_totals, unmatched_terms
 from hazprobe_jobs.processes.posterior.parts import Layout, PosteriorJob, PosteriorPart
 from hazprobe_jobs.processes.posterior.population import Population
-from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest, terms_of
+from hazprobe_jobs.schemas.eruption_requests import PosteriorRequest
 from hazprobe_jobs.schemas.posterior_result import (
     DataTotals,
     Forecast,
+    Margin,
     PosteriorResult,
     QuietForecast,
     Volcano,
     VolcanoRate,
 )
 from hazprobe_jobs.schemas.results import Notice, WarningCode, settings_of
+from hazprobe_jobs.wording import counted, digits_for, exact, expected_count, number, percent
 
 _COPIED_FROM_ROW = ("id", "name", "country", "group", "lon", "lat", "volcanoes", "eruptions", "event_years")
 
@@ -59,41 +61,32 @@ def _forecast(horizon: float, volcanoes: Sequence[Volcano], population: Populati
 
 
 def _unmatched(request: PosteriorRequest) -> list[Notice]:
-    if request.report_on is None:
-        return []
-    present = set().union(*map(terms_of, request.counts))
-    absent = [f'"{text}"' for term, text in request.report_on.terms().items() if term not in present]
-    message = f"In report_on, no volcano matches {', '.join(absent)}."
-    return [Notice(code=WarningCode.IGNORED_INPUT, message=message)] if absent else []
+    message = " ".join(unmatched_terms(request))
+    return [Notice(code=WarningCode.IGNORED_INPUT, message=message)] if message else []
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
-
-
-def _percent(probability: float) -> str:
-    return "over 99%" if probability > 0.99 else f"{_figure(100 * probability)}%"
-
-
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
+def _with_sd(margin: Margin, unit: str = "") -> str:
+    mean = number(margin.mean, digits_for(margin.mean, margin.sd) - 1)
+    return (
+        f"{mean}{unit} (sd {number(margin.sd, 2)})" if margin.sd else f"fixed at {exact(margin.mean)}{unit}"
+    )
 
 
 def _summary(data: DataTotals, population: Population, forecast: Forecast) -> list[str]:
     share, rate, quiet = population.parameters.active_share, population.parameters.mean_rate, forecast.quiet
     sentences = [
-        f"The record has {_counted(sum(data.eruptions), 'eruption', 'eruptions')} "
-        f"at {_counted(data.volcanoes, 'volcano', 'volcanoes')}.",
-        f"The share of active volcanoes is {share.mean:.2g} (sd {share.sd:.2g}), "
-        f"and their mean rate is {rate.mean:.2g} a year (sd {rate.sd:.2g}).",
-        f"Within {forecast.horizon_years:g} years, expect {_figure(forecast.expected_eruptions)} eruptions "
-        f"at the {_counted(forecast.volcanoes, 'volcano', 'volcanoes')} reported on; "
-        f"the chance of at least one is {_percent(forecast.any_probability)}.",
+        f"The record has {counted(sum(data.eruptions), 'eruption', 'eruptions')} "
+        f"at {counted(data.volcanoes, 'volcano', 'volcanoes')}.",
+        f"The share of active volcanoes is {_with_sd(share)}, "
+        f"and their mean rate is {_with_sd(rate, ' a year')}.",
+        f"Within {forecast.horizon_years:g} years, expect {expected_count(forecast.expected_eruptions)} "
+        f"eruptions at the {counted(forecast.volcanoes, 'volcano', 'volcanoes')} reported on; "
+        f"the chance of at least one is {percent(forecast.any_probability)}.",
     ]
     if quiet.volcanoes:
         sentences.append(
             f"Among the {quiet.volcanoes:,} with no recorded eruption, "
-            f"that chance is {_percent(quiet.any_probability)}."
+            f"that chance is {percent(quiet.any_probability)}."
         )
     return sentences
 

@@ -7,7 +7,6 @@ import numpy as np
 from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.checks import uniformity
 from hazprobe.significance.verdict import rejects
-from hazprobe_jobs.processes.eruption_checks import listed
 from hazprobe_jobs.processes.verification.parts import TOLERANCE, VerificationJob, VerificationPart
 from hazprobe_jobs.schemas.check_requests import VerificationRequest
 from hazprobe_jobs.schemas.results import Notice, WarningCode, settings_of
@@ -20,6 +19,7 @@ from hazprobe_jobs.schemas.verification_result import (
     Quantity,
     VerificationResult,
 )
+from hazprobe_jobs.wording import listed, p_statement
 
 _PLOTTED_SCORES = 200
 _TRACE_POINTS = 40
@@ -85,8 +85,8 @@ def _coverage(level: float, found: uniformity.Coverage, check_level: float) -> C
 def _summary(request: VerificationRequest, result: VerificationResult) -> Iterator[str]:
     yield (
         f"The posterior {'passed' if result.passed else 'failed'} verification on {result.replications:,} "
-        f"simulated data sets (P = {result.p_value:.2g} over {result.checks:,} checks, "
-        f"against {request.significance:g})."
+        f"simulated data sets ({p_statement(result.p_value, request.significance)} "
+        f"over {result.checks:,} checks, against {request.significance:g})."
     )
     failed = [quantity.name for quantity in result.quantities if not quantity.passed]
     failed += [f"the {100 * each.level:g}% credible sets" for each in result.coverage if not each.passed]

@@ -60,13 +60,8 @@ def read_records(
         raise InputError.at(part, "is given twice. Send one file, or the rows in the inputs")
     names = {name: _OTHER_NAMES.get(name, (name,)) for name in model.model_fields}
     required = [name for name, about in model.model_fields.items() if about.is_required()]
-    try:
-        table = read_table(files[0], *(names[name] for name in required))
-    except InputError as error:
-        # Stations that recorded nothing are an observation too.
-        if part == "series" and any("no rows of data" in said for _, said in error.problems):
-            return Records([], f"{part}[{{}}].{{}}".format)
-        raise
+    # Stations that recorded nothing are an observation too.
+    table = read_table(files[0], *(names[name] for name in required), may_be_empty=part == "series")
     check_limit(ROW_LIMITS[part], len(table), "rows", table.name)
     columns = {name: column for name in names if (column := table.find(*names[name]))}
     table.check_totals(down=[columns[name] for name in _ADDED_UP if name in columns])

@@ -6,8 +6,8 @@ from hazprobe_jobs.reports.ontological.reading import Reading, place_name
 from hazprobe_jobs.reports.page import Finding, Page, Report, Section
 from hazprobe_jobs.reports.power import power_section
 from hazprobe_jobs.reports.verdicts import verdict
-from hazprobe_jobs.reports.wording import counted, expected_count, short
 from hazprobe_jobs.schemas.ontological_result import CountTest, OntologicalResult, RowTest
+from hazprobe_jobs.wording import counted, expected_count, short
 
 
 def _where(number: int, row: RowTest) -> str:

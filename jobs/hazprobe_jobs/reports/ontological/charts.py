@@ -7,8 +7,8 @@ import numpy as np
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.ontological.reading import Featured, Reading, place_name
 from hazprobe_jobs.reports.page import Chart
-from hazprobe_jobs.reports.wording import exact, p_value, short
 from hazprobe_jobs.schemas.ontological_result import BranchCurves, RowTest
+from hazprobe_jobs.wording import exact, p_value, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,7 @@ from hazprobe.arrays import Floats
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.ontological.reading import Outcome, Reading
 from hazprobe_jobs.reports.page import Chart
-from hazprobe_jobs.reports.wording import counted, exact, short
+from hazprobe_jobs.wording import counted, exact, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from hazprobe.significance.verdict import rejects
 from hazprobe_jobs.reports.verdicts import is_high
-from hazprobe_jobs.reports.wording import counted, exact, short
 from hazprobe_jobs.schemas.ontological_result import (
     CountTest,
     Figures,
@@ -15,6 +14,7 @@ from hazprobe_jobs.schemas.ontological_result import (
     RowTest,
     Station,
 )
+from hazprobe_jobs.wording import counted, exact, short
 
 _MOST_FEATURED = 6
 

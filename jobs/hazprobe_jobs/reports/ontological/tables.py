@@ -8,7 +8,6 @@ from hazprobe_jobs.reports.ontological.reading import Reading, place_name
 from hazprobe_jobs.reports.page import IN_TABLE, Column, Table
 from hazprobe_jobs.reports.spreadsheet import Cell, Record
 from hazprobe_jobs.reports.verdicts import LOOKS_FOR, P_VALUE_NOTE
-from hazprobe_jobs.reports.wording import exact, expected_count, number, p_value, percent, short
 from hazprobe_jobs.schemas.ontological_result import (
     LAWS,
     Branch,
@@ -21,6 +20,7 @@ from hazprobe_jobs.schemas.ontological_result import (
     Station,
 )
 from hazprobe_jobs.schemas.significance import Tails
+from hazprobe_jobs.wording import exact, expected_count, number, p_value, percent, short
 
 TestT = TypeVar("TestT", bound=CountTest)
 

@@ -3,8 +3,8 @@
 from hazprobe_jobs.reports.eruption_record import SOURCE, assumptions, eruption_size, intake_section
 from hazprobe_jobs.reports.page import Finding, Page, Report, Section, Table
 from hazprobe_jobs.reports.posterior import population, ranking, recording
-from hazprobe_jobs.reports.wording import counted, exact, expected_count, number, percent, short
 from hazprobe_jobs.schemas.posterior_result import PosteriorResult, Volcano
+from hazprobe_jobs.wording import counted, exact, expected_count, number, percent, short
 
 _MOST_LOCAL = 2
 

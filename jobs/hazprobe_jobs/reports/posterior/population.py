@@ -7,8 +7,8 @@ import numpy as np
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.eruption_record import PARAMETERS, Range, period_labels
 from hazprobe_jobs.reports.page import Chart, Column, Table
-from hazprobe_jobs.reports.wording import digits_for, exact, level, number
 from hazprobe_jobs.schemas.posterior_result import Margin, PosteriorResult, Quantile, ReturnPeriod
+from hazprobe_jobs.wording import digits_for, exact, level, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

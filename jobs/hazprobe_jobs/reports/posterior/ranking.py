@@ -8,8 +8,8 @@ from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.eruption_record import Range, period_labels, volcano_name
 from hazprobe_jobs.reports.page import IN_TABLE, Chart, Column, Table
 from hazprobe_jobs.reports.spreadsheet import Record
-from hazprobe_jobs.reports.wording import counted, number, percent, short
 from hazprobe_jobs.schemas.posterior_result import LocalVolcano, PosteriorResult, Volcano, VolcanoRate
+from hazprobe_jobs.wording import counted, number, percent, short
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

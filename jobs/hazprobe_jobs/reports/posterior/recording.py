@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.eruption_record import Range, period_labels
 from hazprobe_jobs.reports.page import Chart, Column, Table
-from hazprobe_jobs.reports.wording import level, percent, short
 from hazprobe_jobs.schemas.posterior_result import Group, Margin, PosteriorResult
+from hazprobe_jobs.wording import level, percent, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

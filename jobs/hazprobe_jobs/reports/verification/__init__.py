@@ -7,8 +7,8 @@ from hazprobe_jobs.reports.page import IN_TABLE, Column, Finding, Page, Report, 
 from hazprobe_jobs.reports.spreadsheet import Record
 from hazprobe_jobs.reports.verdicts import verdict
 from hazprobe_jobs.reports.verification import charts
-from hazprobe_jobs.reports.wording import counted, exact, level, number, p_value
 from hazprobe_jobs.schemas.verification_result import Coverage, Quantity, VerificationResult
+from hazprobe_jobs.wording import counted, exact, level, number, p_value
 
 _METHOD = "Data were simulated from known parameters, and then fitted."
 

@@ -8,8 +8,8 @@ import numpy as np
 from hazprobe_jobs.reports import axes
 from hazprobe_jobs.reports.eruption_record import PARAMETERS
 from hazprobe_jobs.reports.page import Chart
-from hazprobe_jobs.reports.wording import level, short
 from hazprobe_jobs.schemas.verification_result import Quantity, VerificationResult
+from hazprobe_jobs.wording import level, short
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,9 +1,9 @@
 import pytest
 
 from hazprobe_jobs.reports.eruption_record import REASONS, Range
-from hazprobe_jobs.reports.wording import digits_for, exact, number, p_value, percent, short
 from hazprobe_jobs.schemas.catalogue import DropReason
 from hazprobe_jobs.schemas.posterior_result import Distribution
+from hazprobe_jobs.wording import digits_for, exact, number, p_value, percent, short
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import accumulate
 
 from hazprobe.significance.verdict import rejects
@@ -70,6 +71,24 @@ def p_value(value: float | None, significance: float) -> str:
     return exact(
         value, next(n for n in range(2, 18) if rejects(float(f"{value:.{n}g}"), significance) == side)
     )
+
+
+def p_statement(value: float, significance: float) -> str:
+    """For a sentence, where a very small value needs no digits.
+
+    >>> p_statement(0.05004, 0.05), p_statement(3e-9, 0.05)
+    ('P = 0.05004', 'P < 0.0001')
+    """
+    smallest = min(1e-4, significance)
+    return f"P < {exact(smallest)}" if value < smallest else f"P = {p_value(value, significance)}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """
+    >>> listed(["a", "b", "c"])
+    'a, b and c'
+    """
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def expected_count(value: float) -> str:
