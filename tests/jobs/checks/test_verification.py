@@ -103,7 +103,7 @@ ALL_FIXED = {
         ({"volcanoes": None}, "volcanoes: give either"),
         ({"counts": TABLE_1["counts"]}, "volcanoes: give either"),
         ({"recording_by_group": True}, "recording_by_group: needs counts"),
-        ({"volcanoes": 10**9}, "volcanoes: each volcano is simulated"),
+        ({"volcanoes": 10**9}, "volcanoes: 2,000,000,000 simulated counts"),
         ({"levels": [95]}, "levels[0]"),
         ({"fault": {"shape_factor": 0}}, "fault.shape_factor"),
     ],
@@ -115,4 +115,4 @@ def test_bad_input_is_refused(change, message):
 def test_more_scores_than_a_result_can_hold_are_refused():
     counts = [{"eruptions": [0, 0], "group": group} for group in range(96)]
     inputs = PAPER_MODEL | {"counts": counts, "recording_by_group": True, "replications": 60_000}
-    assert "allows 50,000 replications" in refusal("verification", inputs)
+    assert "replications: 6,000,000 scores" in refusal("verification", inputs)
