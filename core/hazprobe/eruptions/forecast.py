@@ -13,6 +13,7 @@ from hazprobe.eruptions.likelihood import zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
 _NEARLY_ONE = 1 - 1e-16
+_NEGLIGIBLE = 1e-5
 
 
 def _log_calm(tile: Tile, index: int, group: Group, horizon: float) -> Floats:
@@ -42,17 +43,18 @@ def any_eruption_probability(
     """Of a true eruption within `horizon` years: at any chosen row, and at any with no recorded eruption."""
     quiet = rows.counts.totals == 0
     quiet_groups, other_groups = rows.groups(chosen & quiet), rows.groups(chosen & ~quiet)
-    probabilities = np.zeros(2)
-    for mass, share in zip(posterior.masses, posterior.shares, strict=True):
-        chances = np.zeros((2, *mass.weights.shape))
+    probabilities, total = np.zeros(2), 0.0
+    for tile, weights in posterior.on_fewer_nodes().heavy_pairs(_NEGLIGIBLE):
+        chances = np.zeros((2, *weights.shape))
         for index in np.unique(rows.counts.group[chosen]).tolist():
-            conditional = mass.tile.conditional(index)
+            conditional = tile.conditional(index)
             # Joint with each node of U: an eruption at a quiet volcano; then none there, but one elsewhere.
-            at_quiet = conditional * -np.expm1(_log_calm(mass.tile, index, quiet_groups[index], horizon))
+            at_quiet = conditional * -np.expm1(_log_calm(tile, index, quiet_groups[index], horizon))
             conditional -= at_quiet
-            conditional *= -np.expm1(_log_calm(mass.tile, index, other_groups[index], horizon))
+            conditional *= -np.expm1(_log_calm(tile, index, other_groups[index], horizon))
             quiet_chance = at_quiet.sum(axis=1)
             chances += (1 - chances) * np.array([quiet_chance + conditional.sum(axis=1), quiet_chance])
-        probabilities += share * (chances * mass.weights).sum(axis=(1, 2))
-    anywhere, at_quiet_rows = np.clip(probabilities, 0, 1).tolist()
+        total += weights.sum()
+        probabilities += (chances * weights).sum(axis=(1, 2))
+    anywhere, at_quiet_rows = np.clip(probabilities / total, 0, 1).tolist()
     return anywhere, at_quiet_rows

@@ -53,6 +53,8 @@ class GammaMixture:
 
     def quantile(self, probabilities: Floats) -> Floats:
         """Newton's method on log(-log(1 - F)) against log rate, which is nearly straight in both tails."""
+        probabilities, places = np.unique(probabilities.round(15), return_inverse=True)
+        probabilities = np.clip(probabilities, 1e-15, 1 - 1e-15)
         means = self.shapes * np.exp(self.log_scales)
         mean = self.weights @ means
         square_cv = self.weights @ ((means / mean - 1) ** 2 + (means / mean) ** 2 / self.shapes)
@@ -78,5 +80,5 @@ class GammaMixture:
             close = sound & (np.abs(miss) < 1e-3) & (np.abs(newton - at) < 1e-3)
             todo = todo[~close & (high[todo] - low[todo] > 1e-10)]
             if not len(todo):
-                return np.where(log_rates > _LOG_SMALLEST_RATE + 1, np.exp(log_rates), 0)
+                return np.where(log_rates > _LOG_SMALLEST_RATE + 1, np.exp(log_rates), 0)[places]
         raise ComputationError("the search for a quantile of a volcano's rate did not converge")

@@ -1,7 +1,7 @@
 """The posterior of the population's parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.integration.margins import Margin, fixed_margin
 from hazprobe.eruptions.integration.scales import FixedScale, scale_of
-from hazprobe.eruptions.integration.tiles import TileMass, shares_of
+from hazprobe.eruptions.integration.tiles import Tile, TileMass, shares_of
 from hazprobe.eruptions.integration.tilting import tilted
 from hazprobe.eruptions.likelihood import Likelihood
 from hazprobe.eruptions.priors import Fixed, Prior, Priors
@@ -29,6 +29,8 @@ class Posterior:
     log_evidence: float
     numerical_error: float
     """In posterior standard deviations; NaN where the method cannot tell."""
+    rough_masses: Sequence[TileMass] = ()
+    """The level before, whose error is what `numerical_error` measured."""
 
     @property
     def likelihood(self) -> Likelihood:
@@ -38,6 +40,26 @@ class Posterior:
     def shares(self) -> Floats:
         """Each tile's posterior probability."""
         return shares_of(self.masses)[0]
+
+    def on_fewer_nodes(self) -> "Posterior":
+        """For smooth expectations, which need far fewer nodes than a margin's quantiles do."""
+        return replace(self, masses=self.rough_masses or self.masses)
+
+    def heavy_pairs(self, negligible: float) -> list[tuple[Tile, Floats]]:
+        """Tiles narrowed to the pairs that matter, each with its probabilities as (θ, pair).
+
+        What is left out holds less than `negligible` of the probability, and of a rate's mean square.
+        """
+        typical_square = (self.mean_rate.mean**2 + self.mean_rate.sd**2) * (1 + self.rate_cv.mean**2)
+        least = negligible / sum(len(mass.tile.shape) for mass in self.masses)
+        heavy = []
+        for mass, share in zip(self.masses, self.shares, strict=True):
+            tile = mass.tile
+            squares = tile.shape * (1 + tile.shape) * tile.scale**2
+            pairs = np.flatnonzero(share * mass.weights.sum(axis=0) * (1 + squares / typical_square) > least)
+            if len(pairs):
+                heavy.append((tile.narrowed(pairs), share * mass.weights[:, pairs]))
+        return heavy
 
     @property
     def margins(self) -> list[Margin]:

@@ -14,7 +14,7 @@ from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.exposure import RowExposures
 from hazprobe.eruptions.gamma_mixture import GammaMixture
 from hazprobe.eruptions.integration.adaptive import tiles_over
-from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass
+from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Tile
 from hazprobe.eruptions.likelihood import zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
@@ -47,9 +47,9 @@ class Rate:
     if_active: GammaMixture
 
 
-def _gaps(mass: TileMass, axis: int) -> Floats:
+def _gaps(tile: Tile, axis: int) -> Floats:
     """The distance between nodes, in the logarithm of the parameter."""
-    logs = mass.tile.log_values[axis]
+    logs = tile.log_values[axis]
     return np.gradient(logs) if len(logs) > 1 else np.zeros(1)
 
 
@@ -58,7 +58,7 @@ def _rate_refinement(posterior: Posterior) -> float:
     widening = np.zeros(len(_REFINEMENTS))
     for mass, share in zip(posterior.masses, posterior.shares, strict=True):
         variances = np.exp(2 * mass.tile.log_values[CV])[:, None]
-        needed = (_gaps(mass, RATE) / _GAP_PER_WIDTH / _REFINEMENTS[:, None, None]) ** 2
+        needed = (_gaps(mass.tile, RATE) / _GAP_PER_WIDTH / _REFINEMENTS[:, None, None]) ** 2
         widening += (
             share * np.maximum(needed - variances, 0).reshape(len(needed), -1) @ mass.weights.sum(axis=0)
         )
@@ -80,7 +80,7 @@ def resolved_for_rates(posterior: Posterior, rows: RowExposures) -> Posterior:
             leverage = exposure / (exposure + rows.fixed[own] + least_cv**-2 / posterior.mean_rate.mean)
             sharpness = (leverage * np.sqrt(shapes[own])).max(initial=0)
             factors[axis] = np.clip(
-                sharpness * (mass.margins[axis] @ _gaps(mass, axis)) / _GAP_PER_WIDTH, 1, 16
+                sharpness * (mass.margins[axis] @ _gaps(mass.tile, axis)) / _GAP_PER_WIDTH, 1, 16
             )
         if factors.max() == 1:
             masses.append(mass)
@@ -99,21 +99,18 @@ class GroupRates:
         self.probabilities, self.horizon = probabilities, horizon
         least_tail = np.minimum(probabilities, 1 - probabilities).min()
         self.step = min(0.2, 0.7 / -np.log(least_tail))
-        rate, cv = posterior.mean_rate, posterior.rate_cv
-        typical_square = (rate.mean**2 + rate.sd**2) * (1 + cv.mean**2)
+        negligible = 1e-4 * least_tail
         columns, lines = [], []
         self.by_share: list[tuple[Floats, Floats]] = []
-        for index, (mass, share) in enumerate(zip(posterior.masses, posterior.shares, strict=True)):
-            tile, joint = mass.tile, share * mass.weights[:, None]
-            uncertain, uncertain_gaps = np.zeros(1), np.zeros(1)
+        for index, (tile, pair_weights) in enumerate(posterior.heavy_pairs(negligible)):
+            joint, uncertain, uncertain_gaps = pair_weights[:, None], np.zeros(1), np.zeros(1)
             if group is not None:
                 joint = joint * tile.conditional(group)
-                uncertain, uncertain_gaps = tile.uncertain(group)[:, 0], _gaps(mass, SHARED_AXES + group)
+                uncertain, uncertain_gaps = tile.uncertain(group)[:, 0], _gaps(tile, SHARED_AXES + group)
             weights = joint.sum(axis=0)
-            stake = weights * (1 + tile.shape * (1 + tile.shape) * tile.scale**2 / typical_square)
-            pair, node = np.nonzero(1e-4 * least_tail / (weights.size * len(posterior.masses)) < stake.T)
-            line, rate_node = np.divmod(pair, tile.counts[RATE])
-            gaps = _gaps(mass, RATE)[rate_node], uncertain_gaps[node]
+            pair, node = np.nonzero((weights > negligible / len(weights) * weights.sum(axis=0)).T)
+            line, rate_node = np.divmod(np.asarray(tile.pairs)[pair], tile.counts[RATE])
+            gaps = _gaps(tile, RATE)[rate_node], uncertain_gaps[node]
             columns.append([weights[node, pair], tile.shape[pair], tile.scale[pair], uncertain[node], *gaps])
             lines.append(line + (index << 20))
             self.by_share.append((tile.log_values[SHARE][:, None], joint[:, node, pair]))

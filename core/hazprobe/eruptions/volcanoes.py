@@ -58,7 +58,9 @@ class RateModel:
 
 def rate_model(posterior: Posterior, counts: Counts, method: Method) -> RateModel:
     rows = row_exposures(counts, posterior.priors)
-    return RateModel(posterior if method == "paper" else resolved_for_rates(posterior, rows), rows)
+    return RateModel(
+        posterior if method == "paper" else resolved_for_rates(posterior.on_fewer_nodes(), rows), rows
+    )
 
 
 def prior_rate_model(priors: Priors) -> RateModel:

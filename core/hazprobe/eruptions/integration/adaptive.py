@@ -193,7 +193,7 @@ def integrate(
         if rough is not None:
             error, other_error = _errors(rough, fine, probabilities)
             if error <= tolerance.sd and other_error <= tolerance.probability:
-                return replace(fine, numerical_error=error)
+                return replace(fine, numerical_error=error, rough_masses=rough.masses)
         roughness = np.zeros_like(efforts)
         for (index, _), mass, share in zip(plan, fine.masses, fine.shares, strict=True):
             roughness[index] += share * _roughness(mass)

@@ -5,7 +5,7 @@ independent, so each U is summed out alone and their costs add.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,8 @@ class Tile:
 
     integrand: Integrand
     rules: Sequence[Rule]
+    pairs: Ints | slice = field(default_factory=lambda: _ALL)
+    """Those that `shape`, `scale` and `conditional` cover. A tile is integrated with all."""
 
     @cached_property
     def log_values(self) -> list[Floats]:
@@ -71,12 +73,18 @@ class Tile:
     def shape(self) -> Floats:
         """α, for each pair."""
         shapes = self.integrand.likelihood.shape(np.exp(self.log_values[CV]))
-        return np.repeat(shapes, len(self.log_values[RATE]))
+        return np.repeat(shapes, len(self.log_values[RATE]))[self.pairs]
 
     @cached_property
     def scale(self) -> Floats:
         """1/β, for each pair."""
-        return np.exp(2 * self.log_values[CV][:, None] + self.log_values[RATE]).ravel()
+        return np.exp(2 * self.log_values[CV][:, None] + self.log_values[RATE]).ravel()[self.pairs]
+
+    def narrowed(self, pairs: Ints) -> "Tile":
+        tile = replace(self, pairs=pairs)
+        # What does not depend on the pairs is not computed again.
+        tile.__dict__.update(log_values=self.log_values, log_weights=self.log_weights, terms=self.terms)
+        return tile
 
     def uncertain(self, group: int) -> Floats:
         """U, as a column."""

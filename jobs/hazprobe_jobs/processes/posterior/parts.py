@@ -24,7 +24,7 @@ PosteriorJob = EruptionJob[PosteriorRequest]
 
 _RECORDS_A_PART = 400
 _MOST_RECORD_PARTS = 32
-"""Each of these parts repeats the fit."""
+"""Each of these parts repeats the fit, whose cost grows with the groups."""
 _LOCAL_RECORDS_A_PART = 20
 
 
@@ -49,7 +49,10 @@ class Layout:
 
     @cached_property
     def record_batches(self) -> list[Ints]:
-        return np.array_split(self.records, min(1 + len(self.records) // _RECORDS_A_PART, _MOST_RECORD_PARTS))
+        return np.array_split(
+            self.records,
+            min(1 + len(self.records) // (_RECORDS_A_PART * self.counts.groups), _MOST_RECORD_PARTS),
+        )
 
     @cached_property
     def local_batches(self) -> list[list[LocalRecord]]:
