@@ -44,7 +44,7 @@ def any_eruption_probability(
     quiet = rows.counts.totals == 0
     quiet_groups, other_groups = rows.groups(chosen & quiet), rows.groups(chosen & ~quiet)
     probabilities, total = np.zeros(2), 0.0
-    for tile, weights in posterior.on_fewer_nodes().heavy_pairs(_NEGLIGIBLE):
+    for tile, weights in posterior.heavy_pairs(_NEGLIGIBLE):
         chances = np.zeros((2, *weights.shape))
         for index in np.unique(rows.counts.group[chosen]).tolist():
             conditional = tile.conditional(index)

@@ -42,8 +42,12 @@ class Posterior:
         return shares_of(self.masses)[0]
 
     def on_fewer_nodes(self) -> "Posterior":
-        """For smooth expectations, which need far fewer nodes than a margin's quantiles do."""
-        return replace(self, masses=self.rough_masses or self.masses)
+        """For smooth expectations, which need far fewer nodes than a margin's quantiles do.
+
+        Where μ spans decades, though, a chance of eruption varies between nodes faster than the density.
+        """
+        is_narrow = self.mean_rate.sd < self.mean_rate.mean
+        return replace(self, masses=self.rough_masses) if self.rough_masses and is_narrow else self
 
     def heavy_pairs(self, negligible: float) -> list[tuple[Tile, Floats]]:
         """Tiles narrowed to the pairs that matter, each with its probabilities as (θ, pair).

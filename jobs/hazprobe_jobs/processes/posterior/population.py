@@ -106,7 +106,9 @@ def describe_population(
         if request.method == "paper"
         else (posterior.numerical_error, [])
     )
-    anywhere, at_quiet = any_eruption_probability(posterior, model.rows, reported, request.horizon_years)
+    anywhere, at_quiet = any_eruption_probability(
+        model.posterior, model.rows, reported, request.horizon_years
+    )
     return Population(
         parameters=Parameters(
             active_share=_margin(posterior.active_share, priors.active_share, quantiles),
