@@ -63,22 +63,25 @@ class GammaMixture:
         log_rates = np.log(np.maximum(guess, 1e-300))
         low, high = np.full_like(guess, _LOG_SMALLEST_RATE), np.full_like(guess, _LOG_LARGEST_RATE)
         targets, log_norms = np.log(-np.log1p(-probabilities)), special.gammaln(self.shapes)
-        todo = np.arange(len(guess))
+        unsolved = np.arange(len(guess))
         for step in range(_MOST_STEPS):
-            at = log_rates[todo]
+            at = log_rates[unsolved]
             log_x = np.minimum(at[:, None] - self.log_scales, 600)
             x = np.exp(log_x)
             below = np.clip(special.gammainc(self.shapes, x) @ self.weights, 1e-300, 1 - 1e-16)
             density = np.exp(self.shapes * log_x - x - log_norms) @ self.weights
             hazard = -np.log1p(-below)
-            miss = np.log(hazard) - targets[todo]
-            low[todo], high[todo] = np.where(miss < 0, at, low[todo]), np.where(miss < 0, high[todo], at)
+            miss = np.log(hazard) - targets[unsolved]
+            low[unsolved], high[unsolved] = (
+                np.where(miss < 0, at, low[unsolved]),
+                np.where(miss < 0, high[unsolved], at),
+            )
             newton = at - miss * hazard * (1 - below) / np.maximum(density, 1e-290)
             # Newton can cycle on a lumpy mixture, so every other late step bisects.
-            sound = (newton >= low[todo]) & (newton <= high[todo]) & (step < 8 or step % 2 == 0)
-            log_rates[todo] = np.where(sound, newton, (low[todo] + high[todo]) / 2)
+            sound = (newton >= low[unsolved]) & (newton <= high[unsolved]) & (step < 8 or step % 2 == 0)
+            log_rates[unsolved] = np.where(sound, newton, (low[unsolved] + high[unsolved]) / 2)
             close = sound & (np.abs(miss) < 1e-3) & (np.abs(newton - at) < 1e-3)
-            todo = todo[~close & (high[todo] - low[todo] > 1e-10)]
-            if not len(todo):
+            unsolved = unsolved[~close & (high[unsolved] - low[unsolved] > 1e-10)]
+            if not len(unsolved):
                 return np.where(log_rates > _LOG_SMALLEST_RATE + 1, np.exp(log_rates), 0)[places]
         raise ComputationError("the search for a quantile of a volcano's rate did not converge")

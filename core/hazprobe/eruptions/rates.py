@@ -13,7 +13,7 @@ import numpy as np
 from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.exposure import RowExposures
 from hazprobe.eruptions.gamma_mixture import GammaMixture
-from hazprobe.eruptions.integration.adaptive import tiles_over
+from hazprobe.eruptions.integration.plan import tiles_over
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Tile
 from hazprobe.eruptions.likelihood import zero_probability
 from hazprobe.eruptions.posterior import Posterior

@@ -19,15 +19,15 @@ _E_FOLDS_TO_ZERO = 80.0
 """How far below its upper bound a prior that reaches zero is followed. No allowed data get near."""
 
 
-def _stretch(coordinate: Floats) -> Floats:
+def stretch(coordinate: Floats) -> Floats:
     return _BEND * np.sinh(coordinate / _BEND)
 
 
-def _shrink(stretched: Floats | float) -> Floats:
+def shrink(stretched: Floats | float) -> Floats:
     return np.asarray(_BEND * np.arcsinh(stretched / _BEND))
 
 
-def _log_stretch_slope(coordinate: Floats) -> Floats:
+def log_stretch_slope(coordinate: Floats) -> Floats:
     return np.log(np.cosh(coordinate / _BEND))
 
 
@@ -92,17 +92,17 @@ class UniformScale(Scale):
     def __init__(self, prior: Uniform) -> None:
         self.prior = prior
         self.least = max(prior.low, prior.high * np.exp(-_E_FOLDS_TO_ZERO))
-        self.low, self.high = float(_shrink(np.log(self.least / prior.high))), 0.0
+        self.low, self.high = float(shrink(np.log(self.least / prior.high))), 0.0
 
     def log_value(self, coordinate: Floats) -> Floats:
-        return _stretch(coordinate) + float(np.log(self.prior.high))
+        return stretch(coordinate) + float(np.log(self.prior.high))
 
     def log_weight(self, coordinate: Floats) -> Floats:
         log_width = float(np.log(self.prior.high - self.prior.low))
-        return self.log_value(coordinate) + _log_stretch_slope(coordinate) - log_width
+        return self.log_value(coordinate) + log_stretch_slope(coordinate) - log_width
 
     def coordinate(self, value: Floats) -> Floats:
-        return _shrink(np.log(np.clip(value, self.least, self.prior.high) / self.prior.high))
+        return shrink(np.log(np.clip(value, self.least, self.prior.high) / self.prior.high))
 
 
 class BetaScale(Scale):
@@ -110,19 +110,19 @@ class BetaScale(Scale):
 
     def __init__(self, prior: Beta) -> None:
         self.prior = prior
-        self.low = -float(_shrink(_E_FOLDS_TO_ZERO / 2 * (1 + 1 / prior.a)))
-        self.high = float(_shrink(_E_FOLDS_TO_ZERO / 2 * (1 + 1 / prior.b)))
+        self.low = -float(shrink(_E_FOLDS_TO_ZERO / 2 * (1 + 1 / prior.a)))
+        self.high = float(shrink(_E_FOLDS_TO_ZERO / 2 * (1 + 1 / prior.b)))
 
     def log_value(self, coordinate: Floats) -> Floats:
-        return special.log_expit(_stretch(coordinate))
+        return special.log_expit(stretch(coordinate))
 
     def log_weight(self, coordinate: Floats) -> Floats:
         a, b = self.prior.a, self.prior.b
         log_density = a * self.log_value(coordinate) + b * self.log_value(-coordinate)
-        return log_density + _log_stretch_slope(coordinate) - float(special.betaln(a, b))
+        return log_density + log_stretch_slope(coordinate) - float(special.betaln(a, b))
 
     def coordinate(self, value: Floats) -> Floats:
-        return np.clip(_shrink(special.logit(np.clip(value, 0, 1))), self.low, self.high)
+        return np.clip(shrink(special.logit(np.clip(value, 0, 1))), self.low, self.high)
 
 
 class RecordingScale(Scale):

@@ -16,7 +16,7 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.integration.margins import Margin
 from hazprobe.eruptions.integration.saddlepoint import saddlepoint
-from hazprobe.eruptions.integration.scales import Scale
+from hazprobe.eruptions.integration.scales import Scale, log_stretch_slope, shrink, stretch
 from hazprobe.eruptions.integration.stretches import Stretches
 from hazprobe.eruptions.integration.tiles import TileMass, shares_of
 from hazprobe.quadrature import Rule, product_weights, running_integral
@@ -24,7 +24,6 @@ from hazprobe.quadrature import Rule, product_weights, running_integral
 _TILT_SPACING = 1.5
 """Between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
-_BEND = 3.0
 _RANGE = -5.0, 15.0
 """E-folds from its envelope beyond which the weight is taken as its nodes find it."""
 
@@ -44,15 +43,15 @@ class SummedScale(Scale):
         self.stretches: Stretches | None = None
 
     def log_value(self, coordinate: Floats) -> Floats:
-        return np.log(self.least + self.span * special.expit(_BEND * np.sinh(coordinate / _BEND)))
+        return np.log(self.least + self.span * special.expit(stretch(coordinate)))
 
     def coordinate(self, value: Floats) -> Floats:
         odds = special.logit(np.clip((value - self.least) / self.span, 0, 1))
-        return np.clip(_BEND * np.arcsinh(odds / _BEND), self.low, self.high)
+        return np.clip(shrink(odds), self.low, self.high)
 
     def log_weight(self, coordinate: Floats) -> Floats:
-        odds = _BEND * np.sinh(coordinate / _BEND)
-        log_slope = special.log_expit(odds) + special.log_expit(-odds) + np.log(np.cosh(coordinate / _BEND))
+        odds = stretch(coordinate)
+        log_slope = special.log_expit(odds) + special.log_expit(-odds) + log_stretch_slope(coordinate)
         log_density = self._saddlepoint(coordinate) + np.log(np.interp(coordinate, *self.correction))
         return log_density + log_slope + float(np.log(self.span))
 

@@ -14,7 +14,7 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 from hazprobe.eruptions.checks.later.conditional import Points, cumulants
 from hazprobe.eruptions.exposure import Group
-from hazprobe.eruptions.integration.adaptive import tiles_over
+from hazprobe.eruptions.integration.plan import tiles_over
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass, shares_of
 
 _FACTORS = 1.4 ** np.arange(19)
