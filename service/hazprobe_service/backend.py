@@ -19,6 +19,7 @@ from hazprobe_service.endings import Endings
 from hazprobe_service.intake import warm_up
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.problems import RefusalError
+from hazprobe_service.spool import remove_abandoned
 
 STORE_THREADS = 32
 THREAD_WAIT_SECONDS = 0.8  # with the store's own timeout, an outage is a 503 within 3 s
@@ -32,7 +33,7 @@ T = TypeVar("T")
 class Backend:
     def __init__(self, settings: Settings) -> None:
         self.store = JobStore(settings.store_url)
-        self.pool = ProcessPool(max(settings.workers, SMALLEST_POOL))
+        self.pool = ProcessPool(max(settings.workers, SMALLEST_POOL), settings.time_limit_seconds)
         self.endings = Endings()
         self.is_stopping = False
         self._threads = ThreadPoolExecutor(STORE_THREADS, "store")
@@ -81,6 +82,7 @@ class Backend:
 
 @asynccontextmanager
 async def run_backend(app: FastAPI) -> AsyncIterator[None]:
+    remove_abandoned()
     backend = app.state.backend = Backend(app.state.settings)
     listening = asyncio.create_task(backend.endings.listen(app.state.settings.store_url))
     warming = asyncio.create_task(warm_up(backend.pool))

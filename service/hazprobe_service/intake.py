@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import json
-import tempfile
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from hazprobe_jobs.schemas.results import file_digests
 from hazprobe_jobs.store.jobs import Submission
 from hazprobe_jobs.uploads import Upload, Uploads
 from hazprobe_service.pool import ProcessPool
-from hazprobe_service.problems import RefusalError
+from hazprobe_service.spool import spooled
 
 SMALL_BODY_BYTES = 2**15  # JSON this small is checked in a thread, and never waits behind large files
 MOST_FORM_PARTS = 100_000
@@ -48,20 +47,19 @@ class _WholeFormParser(MultiPartParser):
 
 
 async def receive(request: Request, order: Order, pool: ProcessPool) -> Submission:
-    """Take in the body, counting it as it comes. All but a small one waits on disk, not in memory."""
-    _check_size(int(request.headers.get("content-length", 0)))
     if order.form_type is not None and not order.form_type.lower().startswith("multipart/form-data"):
         raise InputError.at("Content-Type", "must be multipart/form-data; send JSON to the execution route")
-    with tempfile.NamedTemporaryFile(prefix="hazprobe-request-") as spool:
-        size = 0
-        async for chunk in request.stream():
-            size += len(chunk)
-            _check_size(size)
-            spool.write(chunk)
-        spool.flush()
-        if order.form_type is None and size <= SMALL_BODY_BYTES:
-            return await asyncio.to_thread(check, order, Path(spool.name))
-        return await pool.run(check, order, Path(spool.name))
+    async with spooled(request) as body:
+        if order.form_type is None and is_quick_to_check(body):
+            return await asyncio.to_thread(check, order, body)
+        return await pool.run(check, order, body)
+
+
+def is_quick_to_check(body: Path) -> bool:
+    """Small JSON is, unless it lists thresholds: they multiply its rows, and 20 kB can take seconds."""
+    if body.stat().st_size > SMALL_BODY_BYTES:
+        return False
+    return not isinstance(read_execution(body.read_bytes(), "body", bare=False).inputs.get("threshold"), list)
 
 
 async def warm_up(pool: ProcessPool) -> None:
@@ -88,12 +86,6 @@ def check(order: Order, body: Path) -> Submission:
     digest = _digest(process.id, execution, uploads) if order.needs_digest else ""
     job = prepare_job(process, execution.inputs, uploads)
     return Submission(process.id, encode(job), process.plan(job), execution.response, digest)
-
-
-def _check_size(size: int) -> None:
-    if size > (most := limits().max_request_bytes):
-        detail = f"The request is larger than the limit of {most:,} bytes (HAZPROBE_MAX_REQUEST_BYTES)."
-        raise RefusalError(413, "too-large", detail)
 
 
 async def _read_form(content_type: str, body: Path) -> dict[str, list[Upload]]:

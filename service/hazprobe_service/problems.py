@@ -30,10 +30,11 @@ _MEANINGS = {
     401: "The API key is missing or wrong",
     403: "The request came from another web page",
     404: "There is no such thing, or not yet",
+    408: "The request stopped coming",
     413: "The request is too large",
     422: "The inputs cannot be used",
     429: "Too many of your jobs are unfinished",
-    500: "The job failed",
+    500: "The job failed, or the time limit was reached",
     503: "The service cannot do this now; try again after `Retry-After` seconds",
     507: "The job's result did not fit in the store",
 }

@@ -40,7 +40,7 @@ def execution_router() -> APIRouter:
         answers: dict[int | str, dict[str, Any]] = {
             200: result_answer([process]),
             201: {"description": "The job is on disk; `Location` is its address", "model": JobStatus},
-            **problem_answers(404, 413, 422, 429, 500, 503, 507),
+            **problem_answers(404, 408, 413, 422, 429, 500, 503, 507),
         }
         for route, verb, summary, body in [
             ("execution", "execute", process.title, execution_body(process)),

@@ -1,0 +1,57 @@
+"""A request's body on disk, where it waits to be read."""
+
+import asyncio
+import fcntl
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from fastapi import Request
+
+from hazprobe_jobs.limits import limits
+from hazprobe_service.problems import RefusalError
+
+PREFIX = "hazprobe-request-"
+SILENCE_SECONDS = 60
+
+
+@asynccontextmanager
+async def spooled(request: Request) -> AsyncIterator[Path]:
+    """Take in the body, counting it as it comes. The file is locked for as long as it is needed."""
+    _check_size(int(request.headers.get("content-length", 0)))
+    with tempfile.NamedTemporaryFile(prefix=PREFIX) as spool:
+        fcntl.flock(spool, fcntl.LOCK_EX)
+        chunks = request.stream()
+        while chunk := await _next_chunk(chunks):
+            _check_size(spool.tell() + len(chunk))
+            spool.write(chunk)
+            spool.flush()
+        yield Path(spool.name)
+
+
+def remove_abandoned() -> None:
+    """Remove the bodies that a killed API left: nobody holds their locks."""
+    for path in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        with suppress(OSError):
+            # An empty one may be another API's, which is about to lock it.
+            if path.is_file() and path.stat().st_size:
+                with path.open("rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    path.unlink()
+
+
+async def _next_chunk(chunks: AsyncIterator[bytes]) -> bytes:
+    """Empty at the body's end. A caller that has vanished never closes its connection."""
+    try:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await anext(chunks, b"")
+    except TimeoutError:
+        detail = f"No more of the request came for {SILENCE_SECONDS} s."
+        raise RefusalError(408, "incomplete-request", detail, {"Connection": "close"}) from None
+
+
+def _check_size(size: int) -> None:
+    if size > (most := limits().max_request_bytes):
+        detail = f"The request is larger than the limit of {most:,} bytes (HAZPROBE_MAX_REQUEST_BYTES)."
+        raise RefusalError(413, "too-large", detail)

@@ -1,0 +1,47 @@
+import asyncio
+import json
+import operator
+import os
+import time
+
+import psutil
+import pytest
+
+from hazprobe_service.intake import is_quick_to_check
+from hazprobe_service.pool import ProcessPool
+from hazprobe_service.problems import RefusalError
+
+
+@pytest.fixture
+def pool():
+    opened = ProcessPool(2, seconds=1)
+    yield opened
+    opened.close()
+
+
+def test_a_stuck_call_is_killed_at_the_time_limit_and_the_pool_goes_on(pool):
+    pid = asyncio.run(pool.run(os.getpid))
+
+    with pytest.raises(RefusalError, match="HAZPROBE_TIME_LIMIT_SECONDS"):
+        asyncio.run(pool.run(time.sleep, 600))
+
+    assert not psutil.pid_exists(pid)
+    with pytest.raises(ZeroDivisionError):
+        asyncio.run(pool.run(operator.truediv, 1, 0))
+
+
+def test_a_call_that_kills_its_process_fails_alone(pool):
+    async def side_by_side():
+        return await asyncio.gather(pool.run(os._exit, 1), pool.run(time.sleep, 0.5), return_exceptions=True)
+
+    killer, neighbour = asyncio.run(side_by_side())
+
+    assert (killer.kind, neighbour) == ("process-lost", None)
+
+
+@pytest.mark.parametrize(("threshold", "is_quick"), [(0.1, True), ([0.1, 0.2], False)])
+def test_small_json_whose_thresholds_multiply_its_rows_goes_to_the_pool(tmp_path, threshold, is_quick):
+    body = tmp_path / "body"
+    body.write_text(json.dumps({"inputs": {"threshold": threshold}}))
+
+    assert is_quick_to_check(body) is is_quick
