@@ -119,3 +119,18 @@ def test_a_full_store_refuses_new_jobs_but_reads_deletes_and_evicts_nothing(own_
     assert all(service.http.delete(f"/jobs/{job}").status_code == 200 for job in jobs)
     eventually(lambda: service.post("drill", {}, {}).status_code == 200)
     assert redis.info("stats")["evicted_keys"] == 0
+
+
+def test_a_redis_that_refuses_to_write_costs_a_running_job_nothing(own_service):
+    service = own_service(lease_seconds=SHORT_LEASE)
+    job = service.submit("drill", {"name": "survivor", "gate": "go"})
+    eventually(lambda: service.starts("survivor"))
+
+    with service.redis() as store:
+        store.config_set("min-replicas-to-write", 1)
+        (service.folder / "go").touch()
+        eventually(lambda: any("job_id" in line for line in service.events("Redis is unavailable")))
+        store.config_set("min-replicas-to-write", 0)
+
+    assert service.result(job)["summary"] == "Drilled."
+    assert len(service.starts("survivor")) == 1

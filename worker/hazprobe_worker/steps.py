@@ -68,11 +68,20 @@ def _compute(leases: Leases, record: JobRecord, number: int) -> bytes:
 
 
 def _patiently(call: Callable[..., T], *arguments: object) -> T:
-    """Wait out an outage. A child never walks away from a step, so a live child means a live lease."""
+    """Wait out an outage. A child never walks away from a step, so a live child means a live lease.
+
+    A Redis that answers but refuses to write, as after a failed snapshot, is in an outage too.
+    """
+    is_logged = False
     while True:
         try:
             return call(*arguments)
-        except (redis.ConnectionError, redis.TimeoutError):
+        except redis.OutOfMemoryError:
+            raise
+        except redis.RedisError as error:
+            if not is_logged:
+                log.warning("Redis is unavailable", error=str(error))
+                is_logged = True
             time.sleep(RETRY_SECONDS)
 
 
