@@ -8,7 +8,7 @@ import httpx
 from hazprobe.errors import HazprobeError, InputError, Problem
 from hazprobe_cli.errors import ServiceError
 
-_PASSING = {429, 502, 503, 504}
+_PASSING = {408, 429, 502, 503, 504}
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 5.0
 _TIMEOUT = httpx.Timeout(600, connect=10)
@@ -24,9 +24,10 @@ def error_of(answer: httpx.Response) -> HazprobeError:
         return InputError(*(Problem(error["location"], error["message"]) for error in errors))
     if answer.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
         return InputError.at("request", problem["detail"])
-    return ServiceError(
-        problem["detail"], answer.status_code, problem["type"].replace(":", "/").split("/")[-1]
-    )
+    kind = problem["type"].replace(":", "/").split("/")[-1]
+    # Such a 404 most often comes from a wrong address, and its detail would not show that.
+    detail = f"the service has no {answer.url.path}" if kind == "not-found" else problem["detail"]
+    return ServiceError(detail, answer.status_code, kind)
 
 
 class Connection:

@@ -45,6 +45,10 @@ def run(arguments: Sequence[str]) -> int:
     options = _parser().parse_args(arguments)
     load_limits()
     process = PROCESSES[options.process]
+    for names in filter(None, (getattr(options, part) for part in process.file_parts)):
+        # A flag that takes several files also takes an INPUTS.json that comes right after them.
+        if not options.inputs and len(names) > 1 and names[-1].lower().endswith(".json"):
+            options.inputs = names.pop()
     files = {part: names for part in process.file_parts if (names := getattr(options, part))}
     _check_outputs(
         [options.report, options.table], [options.inputs, *(n for ns in files.values() for n in ns)]
@@ -102,7 +106,7 @@ def _deliver(job: Job | _LocalJob, options: argparse.Namespace) -> None:
             except OSError as error:
                 raise InputError.at(str(path), f"cannot be written: {error.strerror}") from None
     if sys.stdout.isatty() and not options.json:
-        show_summary(result)
+        show_summary(result, [path for path in (options.report, options.table) if path])
     else:
         sys.stdout.buffer.write(result + b"\n")
         sys.stdout.flush()

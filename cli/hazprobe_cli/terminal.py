@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -23,7 +24,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda percent: bar.update(task, completed=percent, total=100 if percent else None)
 
 
-def show_summary(result_json: bytes) -> None:
+def show_summary(result_json: bytes, written: Sequence[Path]) -> None:
     result, console = json.loads(result_json), Console()
     console.print(Text(printable(result["summary"])))
     for warning in result["warnings"]:
@@ -32,4 +33,6 @@ def show_summary(result_json: bytes) -> None:
                 (f"\nWarning, {printable(warning['code'])}: ", "bold yellow"), printable(warning["message"])
             )
         )
-    console.print(Text("\nAdd --json for the whole result, or --report out.html for its figures.", "dim"))
+    hint = "Add --json for the whole result, or --report out.html for its figures."
+    last_line = f"Wrote {' and '.join(map(str, written))}." if written else hint
+    console.print(Text(f"\n{printable(last_line)}", "dim"), soft_wrap=True)

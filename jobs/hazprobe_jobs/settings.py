@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -38,6 +38,16 @@ def key_digest(key: str) -> bytes:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _splits_cleanly(url: str) -> bool:
+    """If not, pieces of a password pass for the host or the port, and libraries quote them in errors."""
+    try:
+        parts = urlsplit(url)
+        is_port_usable = parts.port != 0
+    except ValueError:
+        return False
+    return is_port_usable and (parts.scheme == "unix" or "@" not in parts.path + parts.query + parts.fragment)
 
 
 class Settings(BaseSettings):
@@ -77,9 +87,11 @@ class Settings(BaseSettings):
 
     @field_validator("redis_url")
     @classmethod
-    def _known_scheme(cls, url: SecretStr | None) -> SecretStr | None:
+    def _check_url(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
             raise ValueError("must begin with redis://, rediss:// or unix://")
+        if url and not _splits_cleanly(url.get_secret_value()):
+            raise ValueError("is not like redis://:PASSWORD@HOST:PORT/0; percent-encode the password")
         return url
 
     @property

@@ -87,6 +87,11 @@ def test_errors_carry_the_services_own_message(client, keyed_service):
     assert refusal.value.status == 401
 
 
+def test_a_wrong_address_is_named(service):
+    with Client(f"{service.url}/docs") as lost, pytest.raises(ServiceError, match="has no /docs/processes"):
+        lost.posterior(TABLE_1)
+
+
 def test_an_answer_that_is_lost_does_not_start_a_second_job(keyed_service, monkeypatch):
     send, accepted = httpx.HTTPTransport.handle_request, []
 

@@ -37,6 +37,13 @@ def test_a_file_part_is_a_flag(tmp_path):
     assert json.loads(done.stdout)["data"]["eruptions"] == [1, 6]
 
 
+def test_the_inputs_may_follow_a_flag_that_takes_several_files(capsys):
+    folder = ROOT / "examples" / "twenty-curves"
+
+    assert run(["ontological-test", "--ensemble", f"{folder}/curves.csv", f"{folder}/test-2.json"]) == 0
+    assert json.loads(capsys.readouterr().out)["rejected"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -80,6 +87,7 @@ def test_help_loads_no_heavy_library():
         ({"api_keys": "ash:a-secret,tephra:a-secret"}, "entry 2 repeats the key"),
         ({"api_keys": ","}, "HAZPROBE_API_KEYS"),
         ({"redis_url": "amqp://:a-secret@localhost"}, "HAZPROBE_REDIS_URL"),
+        ({"redis_url": "redis://:a-secret/too@127.0.0.1:1"}, "percent-encode the password"),
         ({}, "set HAZPROBE_REDIS_URL"),
     ],
 )
@@ -106,7 +114,7 @@ def on_a_terminal(*arguments):
     return shown.decode()
 
 
-def test_a_terminal_gets_a_progress_bar_and_the_finding_with_names_as_text():
+def test_a_terminal_gets_a_progress_bar_and_the_finding_with_names_as_text(tmp_path):
     shown = on_a_terminal(
         "run",
         "posterior",
@@ -117,11 +125,13 @@ def test_a_terminal_gets_a_progress_bar_and_the_finding_with_names_as_text():
         'counts=[{"eruptions": [1, 2], "country": "Sudia"}]',
         "--country",
         "Sudia",
+        f"--table={tmp_path}/ranked.csv",
     )
 
     assert "━" in shown
     assert "The record has 3 eruptions at 1 volcano." in shown
     assert r'no volcano matches "\x1b[2J[red]"' in shown
+    assert f"Wrote {tmp_path}/ranked.csv." in shown
     assert '"parameters"' not in shown
 
 
