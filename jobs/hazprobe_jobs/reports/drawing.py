@@ -8,6 +8,8 @@ import matplotlib.style
 from lxml import etree
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from hazprobe_jobs.reports.page import Chart
 from hazprobe_jobs.reports.policy import TEMPLATES
@@ -20,6 +22,18 @@ _OWN_FONT = "DejaVu Sans"
 _WIDER_FONTS = ("Noto Sans CJK JP", "Noto Sans Thai", "Noto Sans Devanagari", "Arial Unicode MS")
 # An SVG keeps its text as text, for the reader's fonts. These are narrower than the one of its layout.
 _BROWSER_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
+
+
+class _SteadyLayout(ConstrainedLayoutEngine):
+    """The solver's last bits vary from run to run. Rounded off, one result always gives one file."""
+
+    def execute(self, fig: Figure) -> None:
+        super().execute(fig)
+        for panel in fig.axes:
+            if panel.get_in_layout():
+                corners = panel.get_position(original=True).get_points()
+                panel.set_position(Bbox(corners.astype("float32")))
+                panel.set_in_layout(True)
 
 
 def png(chart: Chart) -> bytes:
@@ -51,7 +65,7 @@ def _saved(chart: Chart, more_fonts: list[str], *, titled: bool, **options: Any)
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((WIDTH_INCHES, chart.height + titled * _TITLE_INCHES))
         # The margin on the left is for long names, which grow where the page enlarges a figure's text.
-        figure.set_layout_engine("constrained", rect=(0.025, 0, 0.975, 1))
+        figure.set_layout_engine(_SteadyLayout(rect=(0.025, 0, 0.975, 1)))
         chart.draw(figure)
         if titled:
             _add_title(figure, chart.title)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from lxml import etree
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from hazprobe_jobs.reports import UnknownFigureError, figure_names, render_figure, render_report
 from hazprobe_jobs.reports.registry import REPORTS
@@ -104,3 +105,17 @@ def test_an_observation_far_from_the_forecast_is_an_arrow_and_leaves_the_bars_th
     [panel] = drawn(*edited("forecast missed", exaggerate), "predictive")
     assert points(panel, "Observed, off the scale")[0, 0] < panel.get_xlim()[1] < 20
     assert "1,000,000" in panel.get_title()
+
+
+def test_noise_in_the_layouts_last_bits_does_not_reach_the_file(monkeypatch):
+    steady, solve = render_figure(*stored("table 1"), "parameters", "svg"), ConstrainedLayoutEngine.execute
+
+    def solve_with_noise(engine, figure):
+        solve(engine, figure)
+        for panel in figure.axes:
+            panel.set_position(panel.get_position().translated(1e-15, 0))
+            panel.set_in_layout(True)
+
+    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", solve_with_noise)
+
+    assert render_figure(*stored("table 1"), "parameters", "svg") == steady
