@@ -12,7 +12,7 @@ from hazprobe.eruptions.exposure import Group
 from hazprobe.eruptions.integration.scales import RecordingScale, scale_of
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, TileMass
 from hazprobe.eruptions.integration.tilting import tilted
-from hazprobe.eruptions.likelihood import Parameters, group_term, zero_probability
+from hazprobe.eruptions.likelihood import Parameters, active_if_quiet, group_term, zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
 
@@ -30,8 +30,8 @@ def _total_rate(
         exposure = kind.fixed[:, None] + kind.reach[:, None] * uncertain
         volcanoes = kind.volcanoes[:, None].astype(np.int64)
         if kind is group.quiet:
-            active = np.exp(log_share) * zero_probability(shape, scale, exposure)
-            volcanoes = generator.binomial(volcanoes, active / (active - np.expm1(log_share)))
+            active = active_if_quiet(log_share, zero_probability(shape, scale, exposure))
+            volcanoes = generator.binomial(volcanoes, active)
         rates = generator.gamma(volcanoes * shape + kind.eruptions[:, None], scale / (1 + exposure * scale))
         total += kind.reach @ rates
     return total

@@ -9,7 +9,7 @@ import numpy as np
 from hazprobe.arrays import Bools, Floats
 from hazprobe.eruptions.exposure import Group, RowExposures
 from hazprobe.eruptions.integration.tiles import SHARE, Tile
-from hazprobe.eruptions.likelihood import zero_probability
+from hazprobe.eruptions.likelihood import active_if_quiet, zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
 _NEARLY_ONE = 1 - 1e-16
@@ -28,8 +28,7 @@ def _log_calm(tile: Tile, index: int, group: Group, horizon: float) -> Floats:
     for exposure, volcanoes, eruptions in zip(*group.active.terms(uncertain, order), strict=True):
         total += (volcanoes * tile.shape + eruptions) * log_survival(exposure)
     for exposure, volcanoes, _ in zip(*group.quiet.terms(uncertain, order), strict=True):
-        active = np.exp(log_share) * zero_probability(tile.shape, tile.scale, exposure)
-        active /= active - np.expm1(log_share)
+        active = active_if_quiet(log_share, zero_probability(tile.shape, tile.scale, exposure))
         active *= np.maximum(np.expm1(tile.shape * log_survival(exposure)), -_NEARLY_ONE)
         np.log1p(active, out=active)
         active *= volcanoes

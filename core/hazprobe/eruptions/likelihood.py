@@ -57,6 +57,13 @@ def zero_probability(shape: Floats, scale: Floats, exposure: Floats) -> Floats:
     return np.exp(np.maximum(-shape * np.log1p(exposure * scale), LOG_TINY))
 
 
+def active_if_quiet(log_share: Floats, zero: Floats) -> Floats:
+    """θp₀/(1 - θ + θp₀), with p₀ = `zero`: the chance that a volcano with no recorded eruption is active."""
+    active = np.exp(log_share) * zero
+    active /= active - np.expm1(log_share)
+    return active
+
+
 def group_term(terms: GroupTerms, offset: Floats, log_share: Floats, shape: Floats, scale: Floats) -> Floats:
     """What depends on a group's U, plus an `offset` for each U.
 

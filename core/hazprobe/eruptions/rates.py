@@ -15,7 +15,7 @@ from hazprobe.eruptions.exposure import RowExposures
 from hazprobe.eruptions.gamma_mixture import GammaMixture
 from hazprobe.eruptions.integration.plan import tiles_over
 from hazprobe.eruptions.integration.tiles import CV, RATE, SHARE, SHARED_AXES, Tile
-from hazprobe.eruptions.likelihood import zero_probability
+from hazprobe.eruptions.likelihood import active_if_quiet, zero_probability
 from hazprobe.eruptions.posterior import Posterior
 
 _GAP_PER_WIDTH = 1.3
@@ -126,8 +126,7 @@ class GroupRates:
         ends = np.cumsum([joint.shape[1] for _, joint in self.by_share])
         weights = []
         for (log_share, joint), tile_zero in zip(self.by_share, np.split(zero, ends[:-1]), strict=True):
-            active = np.exp(log_share) * tile_zero
-            weights.append(np.einsum("tn,tn->n", joint, active / (active - np.expm1(log_share))))
+            weights.append(np.einsum("tn,tn->n", joint, active_if_quiet(log_share, tile_zero)))
         return np.concatenate(weights)
 
     def rate(self, record: Record) -> Rate:

@@ -18,7 +18,7 @@ from scipy import special
 
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.exposure import Group
-from hazprobe.eruptions.likelihood import zero_probability
+from hazprobe.eruptions.likelihood import active_if_quiet, zero_probability
 
 Complexes = NDArray[np.complex128]
 
@@ -50,10 +50,8 @@ class Points:
         for exposure, volcanoes, eruptions in zip(*group.active.terms(uncertain, order), strict=True):
             yield Term(volcanoes * self.shape + eruptions, later_scale(exposure))
         for exposure, volcanoes, _ in zip(*group.quiet.terms(uncertain, order), strict=True):
-            active = np.exp(self.log_share) * zero_probability(self.shape, self.scale, exposure)
-            yield Term(
-                self.shape, later_scale(exposure), volcanoes, active / (active - np.expm1(self.log_share))
-            )
+            active = active_if_quiet(self.log_share, zero_probability(self.shape, self.scale, exposure))
+            yield Term(self.shape, later_scale(exposure), volcanoes, active)
 
 
 def cumulants(terms: Iterable[Term]) -> list[Floats]:
