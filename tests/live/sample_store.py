@@ -19,6 +19,12 @@ OPENQUAKE = EXAMPLES / "openquake"
 CATALOGUE = {part: EXAMPLES / f"made-up-{part}.csv" for part in ("eruptions", "volcanoes")}
 ENSEMBLE = {"ensemble": [OPENQUAKE / "hcurves-csv.zip", OPENQUAKE / "realizations_1.csv"]}
 SERIES = {part: OPENQUAKE / f"{part}.csv" for part in ("series", "operating")}
+PUBLISHED = {
+    "ensemble": EXAMPLES / "published/made-up-maps.csv",
+    "series": EXAMPLES / "published/made-up-flatfile.csv",
+    "operating": EXAMPLES / "published/made-up-inventory.txt",
+    "stations": EXAMPLES / "published/made-up-stations.csv",
+}
 
 
 def sample_jobs():
@@ -30,6 +36,16 @@ def sample_jobs():
         {"site": "CHAR", "lon": 13.9, "lat": 41.602, "exceedances": 14, "years": 51, "site_factor": 1.4},
         {"site": "DELT", "lon": 14.802, "lat": 41.102, "exceedances": 3, "years": 46, "calibration": True},
     ]
+    published = json.loads((EXAMPLES / "published/inputs.json").read_text())
+    published |= {"return_period_years": 25, "records": {"window": {"start": 1995, "end": 2021}}}
+    mean_alone = published | {"ensemble": published["ensemble"] | {"mean_only": True}}
+    rising = {
+        "periods": [{"start": 1800, "end": 1999, "recording": 1}],
+        "counts": [
+            {"eruptions": [5], "event_years": [1810 + 7 * row, *range(1950 + row % 12, 1998, 12)]}
+            for row in range(20)
+        ],
+    }
     return [
         *((process, example_of(process), {}) for process in PROCESSES),
         ("posterior", catalogue, CATALOGUE),
@@ -38,6 +54,10 @@ def sample_jobs():
         ("forecast-test", later | {"counts": later["counts"][1:]}, {}),
         ("ontological-test", OPENQUAKE / "records.json", ENSEMBLE | SERIES),
         ("ontological-test", {"threshold": 0.05, "independence_km": 50, "observations": stations}, ENSEMBLE),
+        ("ontological-test", published, PUBLISHED),
+        ("ontological-test", mean_alone, PUBLISHED),
+        ("posterior", rising, {}),
+        ("posterior", {"periods": rising["periods"], "counts": [{"eruptions": [0], "volcanoes": 10}]}, {}),
     ]
 
 
