@@ -92,6 +92,37 @@ def test_waiting_jobs_keep_their_room_and_the_next_is_told_to_wait(store, worker
     assert all(finish(worker, job, noise(MEBIBYTE)) for job in jobs)
 
 
+@pytest.mark.parametrize(("limit", "rival"), [("unfinished", "ash"), ("share", "ash"), ("room", "tephra")])
+def test_a_job_is_refused_if_another_takes_its_room_after_the_check(
+    store, settings, set_limit, monkeypatch, limit, rival
+):
+    """Each of the two jobs stores its inputs and reserves as much again.
+
+    Any three of those four amounts fit, so a script that overlooked one would admit the job.
+    """
+    ledger = store.ledger()
+    inputs = noise(int((ledger.room_for_jobs if limit == "room" else ledger.share("ash")) / 3.5))
+    if limit == "unfinished":
+        set_limit("max_unfinished_jobs", 1)
+        inputs = b"{}"
+    stage, rivals_store, taken = store.database.stage, JobStore(settings), []
+
+    def stage_after_the_rival(value):
+        """Staging comes after the check and before the script, so the rival always wins the race."""
+        if not taken:
+            submit(rivals_store, inputs, owner=rival)
+            taken.append(rivals_store.ledger().taken())
+        return stage(value)
+
+    monkeypatch.setattr(store.database, "stage", stage_after_the_rival)
+
+    with pytest.raises((StoreFullError, TooManyJobsError)):
+        submit(store, inputs)
+
+    assert [store.ledger().taken()] == taken
+    assert store.database.redis.keys("hazprobe:staged:*") == []
+
+
 def test_a_job_of_very_many_parts_does_not_reserve_the_store():
     assert Submission("verification", b"{}", 100_000).reservation < 100 * MEBIBYTE
 

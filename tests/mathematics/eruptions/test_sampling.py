@@ -1,11 +1,21 @@
 """References are closed forms: the moments of log Gamma variables, and the variance of an AR(1) mean."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from scipy import signal, special
 
 from hazprobe.errors import ComputationError
-from hazprobe.eruptions.sampling import checked_error, hamiltonian_chain, laplace, standard_error
+from hazprobe.eruptions.sampling import (
+    WARM_UP,
+    Laplace,
+    checked_error,
+    hamiltonian_chain,
+    hamiltonian_states,
+    laplace,
+    standard_error,
+)
 
 SHAPES = np.array([0.8, 2, 5, 40])
 MIXING = 10 * np.array([[1, 0, 0, 0], [2, 1, 0, 0], [0, -3, 1, 0], [1, 1, 1, 1.0]])
@@ -34,6 +44,30 @@ def test_chains_have_the_true_moments_where_laplace_does_not_and_know_their_erro
     assert logs.var(axis=(0, 1)) == pytest.approx(special.polygamma(1, SHAPES), rel=0.15)
     scores = [(chain.mean(axis=0) - special.digamma(SHAPES)) / standard_error(chain[None]) for chain in logs]
     assert 0.6 < np.std(scores) < 1.25
+
+
+def test_the_accept_step_corrects_for_a_cliff_that_the_paths_cannot_feel():
+    """A standard normal density falls to a quarter beyond 1. The reference is the normal law's closed form.
+
+    The gradient does not show the cliff, so only the accept step can thin the draws beyond it. The chain is
+    given the wrong normal law, so that the remainder's energy and force matter everywhere.
+    """
+
+    def cliff(point):
+        return float(-(point[0] ** 2) / 2 - np.log(4) * (point[0] > 1)), -point
+
+    edges = np.array([-np.inf, -1, 0, 1, np.inf])
+    masses = np.diff(special.ndtr(edges)) * [1, 1, 1, 1 / 4]
+    normal = Laplace(mode=np.array([0.5]), scale=np.array([[0.8]]))
+
+    states = hamiltonian_states(cliff, normal, np.random.default_rng(0))
+    chain = np.array(list(islice(states, WARM_UP, WARM_UP + 20_000)))
+
+    # Batches of 200 draws are as good as independent, so their scatter gives the Monte Carlo error.
+    shares = np.array([np.histogram(batch, edges)[0] / len(batch) for batch in np.split(chain, 100)])
+    error = shares.std(axis=0, ddof=1) / np.sqrt(len(shares))
+    assert np.all(np.abs(shares.mean(axis=0) - masses / masses.sum()) < 4 * error)
+    assert error.max() < 0.01  # a chain that sticks must not pass by its large error
 
 
 def test_a_chain_that_mixes_slowly_is_run_for_longer():

@@ -10,6 +10,7 @@ from scipy import special, stats
 from benchmarks.sizes.coverage import recover
 from hazprobe.eruptions.sizes.checks import count_tails, poisson_interval
 from hazprobe.eruptions.sizes.counts import SizeCounts, or_larger, size_class
+from hazprobe.eruptions.sizes.fit import SizeFit, run_chain
 from hazprobe.eruptions.sizes.likelihood import SizeModel
 from hazprobe.eruptions.sizes.priors import LEAST_VARIANCE, Priors
 from hazprobe.eruptions.sizes.rates import ConditionalRates
@@ -89,6 +90,31 @@ def test_draws_have_those_moments_and_never_cross():
     assert np.all(np.abs(draws.mean(axis=0) - exact.mean) < 4 * error)
     assert np.all(np.diff(draws) <= 0)
     assert abs(stats.spearmanr(draws[:, 3, 0], draws[:, 4, 0])[0]) < 0.02  # one record, two volcanoes
+
+
+def test_a_rates_variance_is_that_within_the_draws_plus_that_between_them():
+    """Brute force is taken at the chains' own draws, so there is no Monte Carlo error, however few they are.
+
+    Volcanoes 3 and 4 have one record, but each has a rate of its own, so their variances add.
+    """
+    volcanoes, random = np.array([1, 3, 4]), np.random.default_rng(0)
+    fit = SizeFit([run_chain(MODEL, volcanoes, [1], 4, random) for _ in range(2)])
+
+    def of_largest_class(point, volcano):
+        evidence, *moments = (
+            brute_force(point, volcano, lambda k, rate, n=n: rate**n if k == 5 else 1) for n in range(3)
+        )
+        return np.array(moments) / evidence
+
+    points = np.concatenate([chain.effects for chain in fit.chains])
+    moments = np.array([[of_largest_class(point, volcano) for volcano in (1, 3)] for point in points])
+    means, squares = moments[:, [0, 1, 1]].T
+    within = squares - means**2
+
+    total = within.sum(axis=0).mean() + means.sum(axis=0).var()
+    assert fit.total.sd[5] ** 2 == pytest.approx(total, rel=1e-3)
+    rates, rows = fit.of_records(MODEL, volcanoes, random)
+    assert rates.sd[rows, 5] ** 2 == pytest.approx(within.mean(axis=1) + means.var(axis=1), rel=1e-3)
 
 
 def test_known_rates_are_recovered_from_simulated_catalogues():

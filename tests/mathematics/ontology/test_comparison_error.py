@@ -1,0 +1,55 @@
+"""The reference is simulation: Poisson counts, whose means have a lognormal factor for each station.
+
+All records are made up. The first two are of one station, so they share its factor, and their slopes
+partly cancel.
+"""
+
+import numpy as np
+import pytest
+
+from hazprobe.ontology.comparison import Contrast, standard_error
+from hazprobe.ontology.sharing import Periods
+
+STATIONS = np.array([0, 0, 1, 2])
+PLACES = np.array([[13.0, 42.0], [13.2, 42.1], [13.5, 41.8]])
+STARTS, ENDS = np.array([1950.0, 2000, 1980, 1990]), np.array([2000.0, 2020, 2020, 2020])
+YEARS = ENDS - STARTS
+SLOPES = np.array([0.9, -0.6, 0.7, -1.2])
+EXCEEDANCES = np.array([15, 8, 10, 6])
+VARIATIONS = np.array([0.5, 0.3, 0.7])
+"""By station."""
+HISTORIES = 400_000
+
+
+def error_of(means, variations, counted, correlation_km):
+    contrast = Contrast(SLOPES, EXCEEDANCES, YEARS, means, variations[STATIONS], STATIONS)
+    periods = Periods(STARTS, ENDS, PLACES[STATIONS], means)
+    return standard_error(contrast, periods, np.arange(len(YEARS)), counted, correlation_km, "events", 0.05)
+
+
+def simulated_squares(variations, random):
+    """Of each history's departure from the mean difference of the scores, at the hazard that was seen."""
+    sigmas = np.sqrt(np.log1p(variations**2))
+    factors = random.lognormal(-(sigmas**2) / 2, sigmas, (HISTORIES, len(sigmas)))
+    return ((random.poisson(EXCEEDANCES * factors[:, STATIONS]) - EXCEEDANCES) @ SLOPES) ** 2
+
+
+@pytest.mark.parametrize(
+    ("tie", "is_series", "correlation_km"),
+    [
+        pytest.param(1, False, 0, id="independent stations"),
+        pytest.param(1, False, 50, id="shared earthquakes"),
+        pytest.param(0.5, False, 50, id="the models tie below what was seen"),
+        pytest.param(1, True, 50, id="the jackknife is the larger variance"),
+    ],
+)
+def test_site_scatter_adds_the_variance_that_lasting_amplifications_give(tie, is_series, correlation_km):
+    # With each record's exceedances all in one year, the jackknife far exceeds the model of distances.
+    records = np.repeat(np.arange(len(YEARS)), EXCEEDANCES)
+    counted = (records, np.where(records == 0, 1999, 2005)) if is_series else None
+    means, none, random = tie * EXCEEDANCES / YEARS, np.zeros(3), np.random.default_rng(0)
+
+    scattered, plain = (error_of(means, each, counted, correlation_km) for each in (VARIATIONS, none))
+
+    added = simulated_squares(VARIATIONS, random) - simulated_squares(none, random)
+    assert scattered**2 - plain**2 == pytest.approx(added.mean(), abs=4 * added.std() / np.sqrt(HISTORIES))
