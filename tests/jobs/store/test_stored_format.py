@@ -1,21 +1,39 @@
-"""`format-1*/` are data folders as the first release wrote them. Every later version must open them.
+"""`format-*/` are data folders as earlier releases wrote them. Every later version must open them.
 
 `python -m tests.live.sample_store FOLDER` writes such a folder, for when there is a new format.
 """
 
 import html
 import json
+import math
+import re
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+import zstandard
 
 from hazprobe.processes.registry import PROCESSES
 from tests.live.examples import TABLE_1, TABLE_1_ACTIVE_SHARE
 from tests.live.service import ASYNC, Service
 
 STORE = Path(__file__).with_name("format-1")
-EVERY_PROCESS = Path(__file__).with_name("format-1-every-process")
+
+
+class Sample(NamedTuple):
+    """A folder that has its finished jobs, then one that is half done, then a waiting twin of each."""
+
+    folder: Path
+    finished: int
+    processes: int
+    is_compressed: bool
+
+
+SAMPLES = [
+    Sample(Path(__file__).with_name("format-1-every-process"), finished=11, processes=5, is_compressed=False),
+    Sample(Path(__file__).with_name("format-2"), finished=18, processes=8, is_compressed=True),
+]
 
 
 @pytest.fixture(scope="module")
@@ -40,22 +58,29 @@ def test_a_store_of_the_first_format_opens_and_its_unfinished_jobs_finish(opened
         PROCESSES[job["processID"]].result_model.model_validate_json(json.dumps(opened.result(job["jobID"])))
 
 
+@pytest.fixture(scope="module", params=SAMPLES, ids=lambda sample: sample.folder.name)
+def sample(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def every_process(tmp_path_factory):
-    """The service, and its jobs in pairs: one that the first release finished, and its waiting twin."""
+def every_process(sample, tmp_path_factory):
+    """The service, and its jobs in pairs: one that the release finished, and its waiting twin."""
     folder = tmp_path_factory.mktemp("every-process")
-    shutil.copytree(EVERY_PROCESS, folder / "data")
+    shutil.copytree(sample.folder, folder / "data")
     with Service(folder) as service:
-        jobs = service.start().http.get("/jobs").json()["jobs"][::-1]
-        finished, half_done, waiting = jobs[:11], jobs[11], jobs[12:]
-        assert len({job["processID"] for job in finished}) == 5
+        jobs = service.start().http.get("/jobs", params={"limit": 100}).json()["jobs"][::-1]
+        finished, (half_done, *waiting) = jobs[: sample.finished], jobs[sample.finished :]
+        assert len({job["processID"] for job in finished}) == sample.processes
         yield service, [*zip(finished, waiting, strict=True), (finished[1], half_done)]
 
 
-def as_stored(job):
-    """Read from the log's own bytes, where a result is one line."""
-    log = next(EVERY_PROCESS.rglob("*.base.aof")).read_bytes().split(b"\r\n")
-    return log[log.index(f"hazprobe:job:{job['jobID']}:result".encode()) + 2]
+def as_stored(sample, job):
+    """Read from the log's own bytes, by the length that it gives, since compressed bytes may hold CRLF."""
+    log = next(sample.folder.rglob("*.base.aof")).read_bytes()
+    header = re.search(rf"hazprobe:job:{job['jobID']}:result\r\n\$(\d+)\r\n".encode(), log)
+    value = log[header.end() : header.end() + int(header[1])]
+    return zstandard.decompress(value) if sample.is_compressed else value
 
 
 def leaves(value, path=()):
@@ -66,18 +91,23 @@ def leaves(value, path=()):
         yield path, value
 
 
-def test_a_finished_result_keeps_every_value_and_gains_decisions_that_agree_with_it(every_process):
+def least_decided(result):
+    decided = [value for path, value in leaves(result) if path[-2:] == ("decision", "p_value")]
+    return min(decided, default=None)
+
+
+def test_a_finished_result_keeps_every_value_and_gains_decisions_that_agree_with_it(sample, every_process):
     service, pairs = every_process
     for job, _ in pairs:
-        stored, served = json.loads(as_stored(job)), service.result(job["jobID"])
+        stored, served = json.loads(as_stored(sample, job)), service.result(job["jobID"])
         assert dict(leaves(stored)).items() <= dict(leaves(served)).items()
-        decided = [value for path, value in leaves(served) if path[-2:] == ("decision", "p_value")]
-        assert min(decided, default=None) == pytest.approx(stored.get("p_value"))
-        saved = PROCESSES[job["processID"]].result_model.model_validate_json(as_stored(job))
+        # From format 2, a result that has no p-value of its own may still have stored decisions.
+        assert least_decided(served) == pytest.approx(stored.get("p_value", least_decided(stored)))
+        saved = PROCESSES[job["processID"]].result_model.model_validate_json(as_stored(sample, job))
         assert saved.model_dump(mode="json") == served
 
 
-def test_a_waiting_job_finishes_with_the_numbers_that_the_first_release_gave(every_process):
+def test_a_waiting_job_finishes_with_the_numbers_that_its_release_gave(sample, every_process):
     service, pairs = every_process
     numbers = {
         "posterior": lambda result: [result["forecast"]["any_probability"], result["log_evidence"]],
@@ -85,14 +115,32 @@ def test_a_waiting_job_finishes_with_the_numbers_that_the_first_release_gave(eve
         "model-check": lambda result: [check["observed"] for check in result["checks"][:4]],
         "forecast-test": lambda result: [result["total"]["expected"], result["total"]["tails"]["at_least"]],
         "ontological-test": lambda result: [result["p_value"], *(row["p_value"] for row in result["tests"])],
+        "model-comparison": lambda result: [
+            *(result[model][name] for model in ("ensemble", "rival") for name in ("log_score", "p_value")),
+            *(result["difference"][name] for name in ("value", "standard_error")),
+        ],
+    }
+    sampled = {
+        "frequency-magnitude": lambda result: [
+            (size["rate"]["mean"], size["rate"]["sd"]) for size in result["sizes"]
+        ],
+        "eruption-outlook": lambda result: [
+            (result["forecast"]["expected_eruptions"], result["forecast"]["sd"]),
+            *((volcano["rate"]["mean"], volcano["rate"]["sd"]) for volcano in result["volcanoes"]),
+        ],
     }
     for finished, waiting in pairs:
-        of = numbers[finished["processID"]]
-        # The checks integrate to 0.01 sd, and the integrator may change within that.
-        close = {"abs": 0.01} if finished["processID"] == "verification" else {"rel": 1e-3}
-        assert of(service.result(waiting["jobID"])) == pytest.approx(
-            of(json.loads(as_stored(finished))), **close
-        )
+        stored, served = json.loads(as_stored(sample, finished)), service.result(waiting["jobID"])
+        if of := sampled.get(finished["processID"]):
+            # Another processor's rounding may send a chain elsewhere, so the two runs count as independent.
+            error = math.hypot(stored["numerical_error"], served["numerical_error"])
+            for (mean, _), (stored_mean, sd) in zip(of(served), of(stored), strict=True):
+                assert mean == pytest.approx(stored_mean, abs=4 * error * sd)
+        else:
+            of = numbers[finished["processID"]]
+            # The checks integrate to 0.01 sd, and the integrator may change within that.
+            close = {"abs": 0.01} if finished["processID"] == "verification" else {"rel": 1e-3}
+            assert of(served) == pytest.approx(of(stored), **close)
 
 
 def test_every_stored_job_has_its_report_and_its_table(every_process):
@@ -103,4 +151,5 @@ def test_every_stored_job_has_its_report_and_its_table(every_process):
         assert (report.status_code, table.status_code) == (200, 200)
         assert "<svg" in report.text
         # The checks stored this input of posterior's, and a repeat with it would be warned.
-        assert ('"horizon_years"' in html.unescape(report.text)) == (job["processID"] == "posterior")
+        takes_horizon = job["processID"] in {"posterior", "frequency-magnitude", "eruption-outlook"}
+        assert ('"horizon_years"' in html.unescape(report.text)) == takes_horizon
