@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.earthquakes import Region
-from benchmarks.false_alarms import REGIONS, THRESHOLD, histories
+from benchmarks.false_alarms import REGIONS, WIDE, histories
 from hazprobe.arrays import Floats
 from hazprobe.processes.execution import run_job
 from hazprobe.processes.hazard.model_comparison import PROCESS
@@ -28,14 +28,14 @@ def results(
     region: Region, ensemble: Floats | float, rival: Floats | float, count: int, *, as_series: bool
 ) -> list[Any]:
     """Nature is the tree's middle branch, so that one true difference holds in every history."""
-    models = {"ensemble": scaled(region, ensemble), "rival": scaled(region, rival), "threshold": THRESHOLD}
+    models = {
+        "ensemble": scaled(region, ensemble),
+        "rival": scaled(region, rival),
+        "threshold": region.threshold,
+    }
     found = []
     for series in histories(region, count, branch=len(region.tree[0]) // 2):
-        records = (
-            {"series": series, "operating": region.operating(), "unit": "g"}
-            if as_series
-            else {"observations": region.counts(series, THRESHOLD)}
-        )
+        records = region.as_series(series) if as_series else {"observations": region.counts(series)}
         found.append(run_job(PROCESS, PROCESS.prepare(models | records, {})))
     return found
 
@@ -64,7 +64,7 @@ def main(count: int) -> None:
         "| region | contest | records | mean difference | the ensemble wins | the rival wins | the "
         "interval misses |\n" + "|---" * 7 + "|"
     )
-    for name in ("60 stations, 40 years", "great earthquakes, felt far"):
+    for name in (next(iter(REGIONS)), *WIDE):
         for contest, factors in contests(REGIONS[name]).items():
             for records in ("counts", "series"):
                 found = results(REGIONS[name], *factors, count, as_series=records == "series")

@@ -8,17 +8,16 @@ correlated between near stations. Nothing here comes from the method that it is 
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
 
 from hazprobe.arrays import Floats, Ints
 
-LEVELS = 0.08 * 1.5 ** np.arange(-6.0, 7)
 LAST_YEAR = 2020
 _KM_A_DEGREE = 111.195
-_EVENT_SD, _WITHIN_SD, _NEIGHBOURS_KM = 0.38, 0.6, 12.0
+_NEIGHBOURS_KM = 12.0
 _BIN = 0.25
 
 
@@ -31,12 +30,24 @@ class Quakes:
 
 @dataclass(frozen=True)
 class Region:
+    levels: ClassVar[Floats] = 0.08 * 1.5 ** np.arange(-6.0, 7)
+    """The middle one is the threshold. A series has the records above the third, and none above `most`."""
+    thresholds: ClassVar[list[float]] = [0.04, 0.08, 0.16]
+    most: ClassVar[float] = 3.0
+    measure: ClassVar[dict[str, str]] = {"unit": "g", "imt": "PGA"}
+    event_sd: ClassVar[float] = 0.38
+    within_sd: ClassVar[float] = 0.6
+    median_sd: ClassVar[float] = 0.28
+    """The step of the log median between branches, at a `spread` of 1."""
+
     stations: int = 60
     years: int = 40
     """The oldest station's. Each other one was built in the first half of them."""
     width_km: float = 350
     towns: int = 0
     """If there are any, the stations huddle in them."""
+    town_share: float = 0
+    """Of the variance of the stations' lasting terms, the share that a town has in common."""
     quakes_a_year: float = 2.5
     largest: float = 7.25
     attenuation: float = 1.25
@@ -46,12 +57,19 @@ class Region:
     """Of the tree. At 1, the expected total has a coefficient of variation of about 0.4."""
     seed: int = 1
 
+    @property
+    def threshold(self) -> float:
+        return self.thresholds[1]
+
     @cached_property
-    def _layout(self) -> tuple[Floats, Ints, Floats]:
+    def _layout(self) -> tuple[Floats, Ints, Floats, Ints]:
+        """The stations' places in km, the years before each was built, the epicentres, and their towns."""
         rng, half = np.random.default_rng(self.seed), self.width_km / 2
         places = rng.uniform(-half, half, (self.stations, 2))
+        towns = np.arange(self.stations)
         if self.towns:
-            places = places[rng.integers(self.towns, size=self.stations)] + rng.normal(0, 8, places.shape)
+            towns = rng.integers(self.towns, size=self.stations)
+            places = places[towns] + rng.normal(0, 8, places.shape)
         built = rng.integers(self.years // 2 + 1, size=self.stations)
         ends = rng.uniform(-half - 50, half + 50, (2, 4, 1, 2))
         faults = ends[0] + np.linspace(0, 1, 50)[:, None] * (ends[1] - ends[0])
@@ -59,6 +77,7 @@ class Region:
             places,
             built - built.min(),
             np.r_[faults.reshape(-1, 2), rng.uniform(-half - 100, half + 100, (400, 2))],
+            towns,
         )
 
     @cached_property
@@ -69,11 +88,15 @@ class Region:
     def tree(self) -> tuple[Floats, Floats, Floats]:
         """The 81 branches' weights, their yearly rates by magnitude, and their shifts of the log median."""
         choices = np.array(list(itertools.product((-1, 0, 1), repeat=4)))
-        activity, b_value, top, shift = (self.spread * choices * [0.4, 0.12, 0.3, 0.28]).T[..., None]
+        activity, b_value, top, shift = (self.spread * choices * [0.4, 0.12, 0.3, self.median_sd]).T[
+            ..., None
+        ]
         shares = 10 ** (-(1 + b_value) * self._magnitudes)
         shares *= np.clip((self.largest + top - self._magnitudes) / _BIN + 0.5, 0, 1)
-        rates = self.quakes_a_year * np.exp(activity) * shares / shares.sum(axis=1, keepdims=True)
-        return np.where(choices, 0.25, 0.5).prod(axis=1), rates, shift[:, 0]
+        return np.where(choices, 0.25, 0.5).prod(axis=1), np.exp(activity) * self._rates(shares), shift[:, 0]
+
+    def _rates(self, shares: Floats) -> Floats:
+        return self.quakes_a_year * shares / shares.sum(axis=1, keepdims=True)
 
     def _log_medians(self, magnitudes: Floats, epicentres: Floats) -> Floats:
         """By earthquake and station. A large rupture is near to a wide area."""
@@ -92,20 +115,34 @@ class Region:
     def ensemble(self) -> dict[str, Any]:
         """As a request has it."""
         (weights, rates, shifts), sources = self.tree, self._layout[2]
-        curves = np.empty((self.stations, len(weights), len(LEVELS)))
+        curves = np.empty((self.stations, len(weights), len(self.levels)))
         medians = np.array(
             [self._log_medians(np.full(len(sources), size), sources) for size in self._magnitudes]
         )
         for shift in np.unique(shifts):
-            scores = (medians[..., None] + shift - np.log(LEVELS)) / np.hypot(_EVENT_SD, _WITHIN_SD)
+            scores = (medians[..., None] + shift - np.log(self.levels)) / np.hypot(
+                self.event_sd, self.within_sd
+            )
             chances = special.ndtr(scores).mean(axis=1)
             curves[:, shifts == shift] = np.einsum("bm,msl->sbl", rates[shifts == shift], chances)
         sites = [
             {"id": f"S{number}", "lon": lon, "lat": lat, "curves": own.tolist()}
             for number, ((lon, lat), own) in enumerate(zip(self.places.tolist(), curves, strict=True))
         ]
-        described = {"quantity": "annual_rate", "unit": "g", "imt": "PGA"}
-        return described | {"levels": LEVELS.tolist(), "weights": weights.tolist(), "sites": sites}
+        described = {"quantity": "annual_rate"} | self.measure
+        return described | {"levels": self.levels.tolist(), "weights": weights.tolist(), "sites": sites}
+
+    @cached_property
+    def totals(self) -> Floats:
+        """Each branch's rate at the threshold, summed over the stations."""
+        return np.array([site["curves"] for site in self.ensemble["sites"]]).sum(axis=0)[
+            :, len(self.levels) // 2
+        ]
+
+    @cached_property
+    def mean_alone(self) -> dict[str, Any]:
+        """The same model, as one that publishes no uncertainty."""
+        return self.ensemble | {"mean_only": True}
 
     @property
     def places(self) -> Floats:
@@ -138,11 +175,11 @@ class Region:
             times = np.r_[times, times[main] + 10 ** rng.uniform(-4, 0.5, len(main))]
             magnitudes, epicentres = np.r_[magnitudes, sizes], np.r_[epicentres, epicentres[main] + moved]
         lasting = self.site_sd if real else 0
-        logs = (
-            self._log_medians(magnitudes, epicentres) + shifts[branch] + rng.normal(0, lasting, self.stations)
-        )
-        logs += np.sqrt(_WITHIN_SD**2 - lasting**2) * rng.normal(size=logs.shape) @ self._neighbours.T
-        logs += rng.normal(0, _EVENT_SD, (len(logs), 1))
+        own, of_towns = rng.normal(0, lasting, (2, self.stations))
+        logs = self._log_medians(magnitudes, epicentres) + shifts[branch]
+        logs += np.sqrt(1 - self.town_share) * own + np.sqrt(self.town_share) * of_towns[self._layout[3]]
+        logs += np.sqrt(self.within_sd**2 - lasting**2) * rng.normal(size=logs.shape) @ self._neighbours.T
+        logs += rng.normal(0, self.event_sd, (len(logs), 1))
         return Quakes(times[times < years], np.exp(logs[times < years]))
 
     def history(
@@ -152,12 +189,12 @@ class Region:
         branch = rng.choice(len(self.tree[0]), p=self.tree[0]) if branch is None else branch
         quakes = self.quakes(rng, branch, self.years, factor=factor)
         years = LAST_YEAR + 1 - self.years + quakes.times.astype(int)
-        recorded = np.argwhere((quakes.shaking > LEVELS[2]) & (years[:, None] >= self.first_years))
+        recorded = np.argwhere((quakes.shaking > self.levels[2]) & (years[:, None] >= self.first_years))
         return [
             {
                 "site": f"S{site}",
                 "year": int(years[quake]),
-                "value": min(float(quakes.shaking[quake, site]), 3.0),
+                "value": min(float(quakes.shaking[quake, site]), self.most),
                 "event": f"E{quake}",
             }
             for quake, site in recorded.tolist()
@@ -169,9 +206,13 @@ class Region:
             for site, first in enumerate(self.first_years.tolist())
         ]
 
-    def counts(self, series: list[dict[str, Any]], threshold: float) -> list[dict[str, Any]]:
+    def as_series(self, series: list[dict[str, Any]]) -> dict[str, Any]:
+        return {"series": series, "operating": self.operating(), "unit": self.measure["unit"]}
+
+    def counts(self, series: list[dict[str, Any]]) -> list[dict[str, Any]]:
         seen = [
-            site for site, _ in {(peak["site"], peak["year"]) for peak in series if peak["value"] > threshold}
+            site
+            for site, _ in {(peak["site"], peak["year"]) for peak in series if peak["value"] > self.threshold}
         ]
         return [
             {

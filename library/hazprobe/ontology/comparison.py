@@ -14,7 +14,8 @@ from scipy import special
 
 from hazprobe.arrays import Floats, Ints
 from hazprobe.ontology.laws import Counting
-from hazprobe.ontology.sharing import Periods, covariance
+from hazprobe.ontology.scatter import lasting_variance
+from hazprobe.ontology.sharing import Correlation, Periods, covariance
 from hazprobe.significance.tails import CountLaw
 
 _RULED_OUT = 1e-250
@@ -60,12 +61,13 @@ def standard_error(
     periods: Periods,
     records: Ints,
     counted: tuple[Ints, Ints] | None,
-    correlation_km: float,
+    correlation: Correlation | None,
     counting: Counting,
     significance: float,
 ) -> float:
     """Of the difference of the scores. `records` has each period's record; a series gives the record and
-    the year of each thing that was `counted`.
+    the year of each thing that was `counted`. Without a `correlation`, the stations share neither events
+    nor ground.
 
     The variance is the larger of two, plus that of the stations' lasting amplifications. One is the model of
     distances. The other is the jackknife over calendar years, in its linear form:
@@ -80,12 +82,13 @@ def standard_error(
     def by_distance(means: Floats, factors: Floats) -> float:
         # A year's count varies most at a chance of a half, which errs on the safe side of it.
         own = replace(periods, means=(np.minimum(means, 0.5) if counting == "years" else means)[records])
-        if correlation_km:
-            return covariance(own, own, correlation_km, counting, factors[records])
+        if correlation:
+            return covariance(own, own, correlation, counting, factors[records])
         order = np.argsort(stations, kind="stable")
         apart = np.split(order, np.flatnonzero(np.diff(stations[order])) + 1)
         return sum(
-            covariance(own.select(one), own.select(one), 1, counting, factors[records[one]]) for one in apart
+            covariance(own.select(one), own.select(one), Correlation(1), counting, factors[records[one]])
+            for one in apart
         )
 
     tie, seen = float(contrast.years @ contrast.means), int(contrast.exceedances.sum())
@@ -95,8 +98,12 @@ def standard_error(
     variance = by_distance(means, contrast.slopes)
     if counted:
         variance = max(variance, _jackknife(contrast, periods, records, *counted))
-    lasting = np.bincount(contrast.stations, contrast.slopes * contrast.years * means * contrast.variations)
-    return math.sqrt(max(variance, 0) + lasting @ lasting)
+    sds = contrast.slopes * contrast.years * means * contrast.variations
+    lasting = np.bincount(contrast.stations, sds).astype(np.float64)
+    places = np.zeros((len(lasting), 2))
+    places[stations] = periods.places
+    of_ground = lasting_variance(lasting, places) if correlation else float(lasting @ lasting)
+    return math.sqrt(max(variance, 0) + of_ground)
 
 
 def _normal_reach(significance: float) -> float:

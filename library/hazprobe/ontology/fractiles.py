@@ -14,8 +14,9 @@ from functools import cache
 import numpy as np
 from scipy.special import gammaincinv, ndtr
 
-from hazprobe.arrays import Floats, Ints
+from hazprobe.arrays import Floats
 from hazprobe.ontology.curves import HazardCurves, annual_rates
+from hazprobe.ontology.laws import Counting
 
 _SCORES = np.linspace(-4, 4, 33)
 RANKS: Floats = ndtr(_SCORES)
@@ -62,8 +63,18 @@ def stand_ins(
         scale, roots = np.cbrt(means), np.cbrt(_quantiles(tuple(fractions))).T
         misfit = scale * (scale * (known @ roots**2) - 2 * np.cbrt(published) @ roots)
     best = misfit.argmin(axis=1)
-    rates = _with_mean(centre[:, 0], best, np.take_along_axis(means, best[:, None], 1)[:, 0], averaged_years)
-    return HazardCurves(levels[kept], rates, None)
+    relative, mean_rates = _quantiles(tuple(RANKS))[best].T, np.take_along_axis(means, best[:, None], 1)[:, 0]
+    return HazardCurves(levels[kept], _with_mean(centre[:, 0], relative, mean_rates, averaged_years), None)
+
+
+def spread_about(rates: Floats, cv: float, counting: Counting) -> Floats:
+    """Stand-ins' annual rates, by target and branch, for a model that gives one rate a target.
+
+    They are the quantiles of a Gamma with the coefficient of variation `cv`, scaled so that a year's expected
+    count stays as it was: the rate for events, and 1 − exp(−rate) for years.
+    """
+    relative = np.asarray(gammaincinv(cv**-2, RANKS), np.float64)[:, None]
+    return _with_mean(rates, relative, rates, 1 if counting == "years" else None).T
 
 
 @cache
@@ -89,9 +100,8 @@ def _gamma_sds(means: Floats, years: float | None) -> Floats:
     return np.asarray(-np.log1p(-np.sqrt((1 + 2 * scale) ** -_SHAPES * share)) / years)
 
 
-def _with_mean(centre: Floats, shapes: Ints, means: Floats, years: float | None) -> Floats:
+def _with_mean(centre: Floats, relative: Floats, means: Floats, years: float | None) -> Floats:
     """The stand-ins' rates by branch and level, scaled so that their own mean is the published one."""
-    relative = _quantiles(tuple(RANKS))[shapes].T
     relative = relative / (WEIGHTS @ relative)
     if years is not None:
         # Newton's steps on the log of the mean of exp(−rate·T), which is convex and so cannot mislead them.

@@ -74,7 +74,7 @@ def mixed(tails: tuple[Floats, Floats], weights: Floats) -> Tails:
     return Tails(float((tails[0] * weights).sum() / total), float((tails[1] * weights).sum() / total))
 
 
-def negative_binomial_tails(count: int, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+def negative_binomial_tails(count: float, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
     """P(X ≥ k) and P(X ≤ k) for each mean m and variance V ≥ m: the shape is m² / (V − m).
 
     >>> negative_binomial_tails(2, np.array([1.0]), np.array([2.0]))
@@ -86,6 +86,20 @@ def negative_binomial_tails(count: int, means: Floats, variances: Floats) -> tup
     shape = np.maximum(means / excess, 1e-300)
     at_least = special.betainc(count, shape, excess / (1 + excess)) if count else np.ones_like(means)
     return at_least, special.betainc(shape, count + 1, 1 / (1 + excess))
+
+
+def lumpy_at_most(count: int, lump: float, means: Floats, variances: Floats) -> Floats:
+    """P(X ≤ k) for each mean m and variance V ≥ cm, if X comes in lumps of c.
+
+    X / c is negative binomial, with the mean m / c and the variance V / c². Its distribution function is
+    continued between whole numbers, and read at (k + 1/2) / c − 1/2, or at 0 if that is less. At V = cm
+    the chance of no lump is exp(−m / c), the highest that any compound Poisson total can have.
+
+    >>> lumpy_at_most(0, 10, np.array([20.0]), np.array([200.0])).round(4)
+    array([0.1353])
+    """
+    lumps = max((count + 0.5) / lump - 0.5, 0)
+    return negative_binomial_tails(lumps, means / lump, variances / lump**2)[1]
 
 
 def known_rate_tails(count: int, years: float, rate: float, counting: Counting) -> Tails:

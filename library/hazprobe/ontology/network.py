@@ -3,6 +3,7 @@
 Places are rows of longitude and latitude in degrees. Distances are along a sphere, in km.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
 EARTH_RADIUS_KM = 6371.0
+_PAIRS_AT_ONCE = 2**18
 
 
 def distances_km(places: Floats, others: Floats) -> Floats:
@@ -29,6 +31,25 @@ def squared_chords_km(places: Floats, others: Floats) -> Floats:
     one, other = _directions(places), _directions(others)
     return np.asarray(
         EARTH_RADIUS_KM**2 * sum((one[:, None, axis] - other[:, axis]) ** 2 for axis in range(3))
+    )
+
+
+def pair_sum(
+    values: Floats,
+    places: Floats,
+    other_values: Floats,
+    other_places: Floats,
+    weights: Callable[[slice, Floats], Floats],
+) -> float:
+    """Σ_ij a_i w_ij b_j, for the values a and b at two sets of places, in bounded memory.
+
+    `weights` gives w for a block of the first places, from their squared distances to the others.
+    """
+    size = max(_PAIRS_AT_ONCE // len(other_values), 1)
+    blocks = (slice(start, start + size) for start in range(0, len(values), size))
+    return sum(
+        float(values[block] @ weights(block, squared_chords_km(places[block], other_places)) @ other_values)
+        for block in blocks
     )
 
 

@@ -1,26 +1,53 @@
-"""The law of a network's total, allowing for shared earthquakes and site scatter.
+"""The law of a network's total, allowing for shared events and site scatter.
 
 Given a branch, the total is negative binomial, with mean m = Σ n E_z φ and variance D·m + s. Here n is a
-station's years, φ its yearly mean at the amplification z, D the dispersion, and s = Σ Var_z(nφ). Under the
-extension, m and s are averaged over the branches, and the variance of m among them is added.
+station's years, φ its yearly mean at the amplification z, D the dispersion, and s = Σ Var_z(nφ), widened for
+the ground that neighbours share. Under the extension, m and s are averaged over the branches, and the
+variance of m among them is added. The lower tail is the larger of that law's and of one in equal lumps.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.ontology.ensemble import Branches, Record, by_station
-from hazprobe.ontology.laws import Counting, mixed, negative_binomial_tails, yearly_means
+from hazprobe.ontology.fields import FieldLaws
+from hazprobe.ontology.laws import Counting, lumpy_at_most, mixed, negative_binomial_tails, yearly_means
 from hazprobe.significance.tails import CountLaw, Tails
 
 
+@dataclass(frozen=True)
+class Sharing:
+    """What the stations of a total have in common."""
+
+    dispersion: float = 1
+    fields: FieldLaws | None = None
+    lump: float = 1
+    """The number of exceedances that a low total is counted in."""
+    shared_ground: float = 1
+    """The factor by which neighbours' like amplifications multiply the variance from site scatter."""
+    deeper: Sequence[tuple[float, float]] = ()
+    """Rising factors, each with the D that a series would show if its rate were off by so much."""
+
+    def at_dispersion(self, dispersion: float) -> "Sharing":
+        """What a series would give if it showed this larger dispersion."""
+        return replace(self, dispersion=dispersion, lump=max(self.lump, dispersion))
+
+    def tails(self, count: int, means: Floats, spreads: Floats) -> tuple[Floats, Floats]:
+        """P(X ≥ k) and P(X ≤ k) for each mean, with the variance from other causes in `spreads`."""
+        at_least, at_most = negative_binomial_tails(count, means, self.dispersion * means + spreads)
+        if self.lump > 1:
+            variances = max(self.dispersion, self.lump) * means + spreads
+            at_most = np.maximum(at_most, lumpy_at_most(count, self.lump, means, variances))
+        return at_least, at_most
+
+
 class OverdispersedTotal:
-    def __init__(
-        self, branches: Branches, records: Sequence[Record], counting: Counting, dispersion: float
-    ) -> None:
-        self._counting, self._dispersion, self._nodes = counting, dispersion, branches.node_weights
+    def __init__(self, branches: Branches, records: Sequence[Record], counting: Counting) -> None:
+        self._counting, self._nodes = counting, branches.node_weights
         self._means, self._scatter = np.zeros((2, len(branches.weights)))
         mean_rates, years, first_records = [], [], [0]
         for own in by_station(records):
@@ -40,32 +67,36 @@ class OverdispersedTotal:
             first_records[:-1],
         )
 
-    def discrete_law(self, weights: Floats) -> CountLaw:
-        return self._law(self._means, self._scatter, weights)
+    def discrete_law(self, weights: Floats, sharing: Sharing) -> CountLaw:
+        return _law(self._means, sharing.shared_ground * self._scatter, weights, sharing)
 
-    def extended_law(self, weights: Floats) -> CountLaw:
+    def extended_law(self, weights: Floats, sharing: Sharing) -> CountLaw:
         mean = weights @ self._means
-        spread = weights @ (self._scatter + (self._means - mean) ** 2)
-        return self._law(np.array([mean]), np.array([spread]), np.ones(1))
+        spread = weights @ (sharing.shared_ground * self._scatter + (self._means - mean) ** 2)
+        return _law(np.array([mean]), np.array([spread]), np.ones(1), sharing)
 
-    def at_multiple(self, count: int, factor: float) -> Tails:
-        """The tails if each station's rate is, but for its own scatter, `factor` times the mean hazard's.
+    def at_multiple(self, count: int, factor: float, sharing: Sharing) -> Tails:
+        """The least tails if each station's rate is, but for its scatter, `factor` times the mean hazard's.
 
-        D errs high, and a wide law would promise too many very low totals. So each tail is the smaller of
-        those at D and halfway from D to 1.
+        Nature's own law is not known, and a wide one would promise too many very low totals. So each tail is
+        the smallest of the negative binomials' at D, at 1 and halfway between, and of that in equal lumps.
         """
         counts = self._years[:, None] * yearly_means(factor * self._mean_rates, self._counting)
         means, variances = self._moments(np.add.reduceat(counts, self._first_records).T)
-        dispersions = np.array([self._dispersion, (self._dispersion + 1) / 2])
-        mean = np.full(2, means.sum())
-        at_least, at_most = negative_binomial_tails(count, mean, dispersions * mean + variances.sum())
-        return Tails(float(at_least.min()), float(at_most.min()))
+        mean, spread = np.full(3, means.sum()), sharing.shared_ground * variances.sum(keepdims=True)
+        dispersions = np.linspace(1, sharing.dispersion, 3)
+        at_least, at_most = negative_binomial_tails(count, mean, dispersions * mean + spread)
+        lumpy = max(sharing.dispersion, sharing.lump) * mean[:1] + spread
+        short, few = (
+            lumpy_at_most(each, sharing.lump, mean[:1], lumpy).item() for each in (count - 1, count)
+        )
+        return Tails(min(float(at_least.min()), 1 - short * bool(count)), min(float(at_most.min()), few))
 
     def _moments(self, counts: Floats) -> tuple[Floats, Floats]:
         """Over the nodes, which are the first axis."""
         mean = self._nodes @ counts
         return mean, self._nodes @ (counts - mean) ** 2
 
-    def _law(self, means: Floats, spreads: Floats, weights: Floats) -> CountLaw:
-        variances = self._dispersion * means + spreads
-        return cache(lambda count: mixed(negative_binomial_tails(count, means, variances), weights))
+
+def _law(means: Floats, spreads: Floats, weights: Floats, sharing: Sharing) -> CountLaw:
+    return cache(lambda count: mixed(sharing.tails(count, means, spreads), weights))

@@ -11,9 +11,8 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import InputError
 from hazprobe.ontology.ensemble import Branches, BranchTotal, RateMixture, Record, log_scores, updated_weights
 from hazprobe.ontology.extension import BetaExperts, Extended, extend
-from hazprobe.ontology.fields import FieldLaws
 from hazprobe.ontology.laws import Counting, known_rate_tails, mixed, rate_tails
-from hazprobe.ontology.overdispersed import OverdispersedTotal
+from hazprobe.ontology.overdispersed import OverdispersedTotal, Sharing
 from hazprobe.significance.power import Power, power_of
 from hazprobe.significance.tails import Alternative, CountLaw, Tails
 
@@ -27,14 +26,6 @@ class Options:
     extension: Extension = "both"
     alternative: Alternative = "two-sided"
     significance: float = 0.05
-
-
-@dataclass(frozen=True)
-class Sharing:
-    """How a total's stations share earthquakes."""
-
-    dispersion: float
-    fields: FieldLaws | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +91,16 @@ class _Laws:
         discrete = self.for_searches if searching and self.for_searches else self.discrete
         return {"beta": self.beta, "discrete": discrete or self.beta, "both": self.beta + discrete}[extension]
 
+    def widest(self, extension: Extension) -> CountLaw:
+        """The widest tails of the laws that must all reject, for searches over counts."""
+        laws = self.of(extension, searching=True)
+
+        def tails(count: int) -> Tails:
+            found = [law(count) for law in laws]
+            return Tails(max(each.at_least for each in found), max(each.at_most for each in found))
+
+        return laws[0] if len(laws) == 1 else tails
+
 
 class Prediction:
     """What an ensemble predicts for the total count of some records."""
@@ -114,6 +115,7 @@ class Prediction:
     ) -> None:
         self._ensemble, self._records, self._options = ensemble, records, options
         self._calibration, self._sharing = calibration, sharing
+        self._tempered = calibration.tempered if calibration else None
         self.total = _total(records)
         self.experts: Extended
         if isinstance(ensemble, Branches):
@@ -171,14 +173,7 @@ class Prediction:
 
     @cached_property
     def deciding_law(self) -> CountLaw:
-        """The widest tails of the laws that must all reject, for searches over counts."""
-        laws = self._laws.of(self._options.extension, searching=True)
-
-        def widest(count: int) -> Tails:
-            found = [law(count) for law in laws]
-            return Tails(max(tails.at_least for tails in found), max(tails.at_most for tails in found))
-
-        return laws[0] if len(laws) == 1 else widest
+        return self._laws.widest(self._options.extension)
 
     @property
     def scored_law(self) -> CountLaw:
@@ -188,13 +183,26 @@ class Prediction:
         return self._laws.of("discrete" if self._options.extension == "discrete" else "beta")[-1]
 
     def power(self, significance: float) -> Power:
-        return power_of(
-            self.deciding_law,
-            self._laws.nature,
-            expected=self.expected,
-            alternative=self._options.alternative,
-            significance=significance,
+        side = self._options.alternative
+        level = significance / 2 if side == "two-sided" else significance
+        return Power(
+            self._detected_factor("greater", level) if side != "less" else None,
+            self._detected_factor("less", level) if side != "greater" else None,
         )
+
+    def _detected_factor(self, side: Alternative, level: float) -> float | None:
+        """A series at another rate would show another dispersion, so a factor must hold at its own."""
+
+        def under(laws: _Laws) -> float | None:
+            null = laws.widest(self._options.extension)
+            found = power_of(null, laws.nature, expected=self.expected, alternative=side, significance=level)
+            return found.factor_above or found.factor_below
+
+        factor, sharing, reached = under(self._laws), self._sharing or Sharing(), 1.0
+        for depth, dispersion in sharing.deeper:
+            if factor is not None and reached < max(factor, 1 / factor) <= depth:
+                factor, reached = under(self._network_laws(sharing.at_dispersion(dispersion))), depth
+        return factor
 
     def _likeliest(self, laws: Sequence[CountLaw]) -> Tails:
         found = (law(self.total.exceedances) for law in laws)
@@ -221,12 +229,12 @@ class Prediction:
 
     @cached_property
     def _laws(self) -> _Laws:
-        branches, update = self._ensemble, self._calibration.tempered if self._calibration else None
+        branches, update = self._ensemble, self._tempered
         if not isinstance(branches, Branches):
             return self._independent_laws(update)
         one_rate = len({(record.station, record.target) for record in self._records}) == 1
         if self._sharing or (branches.scatter and not one_rate):
-            return self._network_laws(branches, self._weights(update))
+            return self._network_laws(self._sharing or Sharing())
         if branches.scatter:
             return self._station_laws(branches, self._weights(update))
         return self._independent_laws(update)
@@ -247,13 +255,22 @@ class Prediction:
             lambda count, factor: mixed(rate_tails(count, years, factor * mean_rates, counting), nodes),
         )
 
-    def _network_laws(self, branches: Branches, weights: Floats) -> _Laws:
+    @cached_property
+    def _network_total(self) -> OverdispersedTotal:
+        assert isinstance(self._ensemble, Branches)
+        return OverdispersedTotal(self._ensemble, self._records, self._options.counting)
+
+    def _network_laws(self, sharing: Sharing) -> _Laws:
         """Fields are exact for a branch, but know neither site scatter nor what lies between branches."""
-        sharing = self._sharing or Sharing(1.0)
-        total = OverdispersedTotal(branches, self._records, self._options.counting, sharing.dispersion)
+        assert isinstance(self._ensemble, Branches)
+        total, weights = self._network_total, self._weights(self._tempered)
         exact = [sharing.fields.law(weights)] if sharing.fields else []
-        discrete = [total.discrete_law(weights)] if branches.scatter or not exact else []
-        return _Laws([total.extended_law(weights), *exact], discrete + exact, total.at_multiple)
+        discrete = [total.discrete_law(weights, sharing)] if self._ensemble.scatter or not exact else []
+        return _Laws(
+            [total.extended_law(weights, sharing), *exact],
+            discrete + exact,
+            partial(total.at_multiple, sharing=sharing),
+        )
 
     def _weights(self, update: Update | None) -> Floats:
         assert isinstance(self._ensemble, Branches)

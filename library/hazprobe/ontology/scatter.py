@@ -11,6 +11,7 @@ import numpy as np
 
 from hazprobe.arrays import Floats, Ints
 from hazprobe.ontology.curves import HazardCurves, annual_rates
+from hazprobe.ontology.network import pair_sum
 
 # Evenly spaced. Gauss-Hermite's outer nodes are so far apart that a long record's count falls between them.
 NODES = np.linspace(-4.8, 4.8, 17)
@@ -21,6 +22,21 @@ _STEEPEST = 8.0
 _USUAL_SLOPE = 3.0
 """And one of a single level, as this one, a common rule of thumb. Short return periods have
 gentler slopes."""
+_SHARED_GROUND, _GROUND_KM = 0.5, 40.0
+"""Neighbours share half of the variance of their amplifications, over about the width of a basin."""
+
+
+def lasting_variance(sds: Floats, places: Floats) -> float:
+    """The variance that site scatter gives to a sum over stations: Σ_ij s_i s_j ρ_ij.
+
+    `sds` has each station's own s, with its sign in the sum, and `places` its longitude and latitude.
+    Two stations d km apart have ρ = 0.5 exp(−(d / 40)²), since a town's stations stand on like ground.
+
+    >>> lasting_variance(np.ones(2), np.zeros((2, 2)))
+    3.0
+    """
+    shared = pair_sum(sds, places, sds, places, lambda _, squared_km: np.exp(-squared_km / _GROUND_KM**2))
+    return _SHARED_GROUND * shared + (1 - _SHARED_GROUND) * float(sds @ sds)
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,12 @@ class Flag(NamedTuple):
             raise ValueError(f"{text!r} is not a {'whole ' * (self.convert is int)}number") from None
 
 
+def yes_or_no(text: str) -> bool:
+    if text.lower() not in ("yes", "no", "true", "false"):
+        raise ValueError(f"{text!r} is not yes or no")
+    return text.lower() in ("yes", "true")
+
+
 def with_values(inputs: Mapping[str, Any], values: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """A copy of `inputs` with each value at its path.
 

@@ -14,7 +14,7 @@ from hazprobe.schemas.fields import Model
 from hazprobe.uploads import Uploads
 
 VERSION = version("hazprobe")
-FORMAT = 2
+FORMAT = 3
 """Of what is stored: records, jobs, parts and results."""
 
 

@@ -45,7 +45,7 @@ class Decision:
         return cls(p_value, rejects(p_value, significance))
 
 
-def decide(p_value: float, tests: int, significance: float) -> Decision:
+def decide(p_value: float, tests: float, significance: float) -> Decision:
     """One of `tests` tests that share the significance equally: its P is min(1, tests × p), by Bonferroni.
 
     >>> decide(0.03, 2, significance=0.05)

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from hazprobe.ontology.comparison import Contrast, standard_error
-from hazprobe.ontology.sharing import Periods
+from hazprobe.ontology.network import distances_km
+from hazprobe.ontology.sharing import Correlation, Periods
 
 STATIONS = np.array([0, 0, 1, 2])
 PLACES = np.array([[13.0, 42.0], [13.2, 42.1], [13.5, 41.8]])
@@ -24,13 +25,16 @@ HISTORIES = 400_000
 def error_of(means, variations, counted, correlation_km):
     contrast = Contrast(SLOPES, EXCEEDANCES, YEARS, means, variations[STATIONS], STATIONS)
     periods = Periods(STARTS, ENDS, PLACES[STATIONS], means)
-    return standard_error(contrast, periods, np.arange(len(YEARS)), counted, correlation_km, "events", 0.05)
+    correlation = Correlation(correlation_km) if correlation_km else None
+    return standard_error(contrast, periods, np.arange(len(YEARS)), counted, correlation, "events", 0.05)
 
 
-def simulated_squares(variations, random):
+def simulated_squares(variations, random, share_ground):
     """Of each history's departure from the mean difference of the scores, at the hazard that was seen."""
-    sigmas = np.sqrt(np.log1p(variations**2))
-    factors = random.lognormal(-(sigmas**2) / 2, sigmas, (HISTORIES, len(sigmas)))
+    km = np.array([distances_km(PLACES, np.tile(place, (3, 1))) for place in PLACES])
+    correlations = np.where(km == 0, 1, share_ground * 0.5 * np.exp(-((km / 40) ** 2)))
+    of_logs = np.log1p(correlations * np.outer(variations, variations))
+    factors = np.exp(random.multivariate_normal(-of_logs.diagonal() / 2, of_logs, HISTORIES))
     return ((random.poisson(EXCEEDANCES * factors[:, STATIONS]) - EXCEEDANCES) @ SLOPES) ** 2
 
 
@@ -51,5 +55,7 @@ def test_site_scatter_adds_the_variance_that_lasting_amplifications_give(tie, is
 
     scattered, plain = (error_of(means, each, counted, correlation_km) for each in (VARIATIONS, none))
 
-    added = simulated_squares(VARIATIONS, random) - simulated_squares(none, random)
+    added = np.subtract(
+        *(simulated_squares(each, random, bool(correlation_km)) for each in (VARIATIONS, none))
+    )
     assert scattered**2 - plain**2 == pytest.approx(added.mean(), abs=4 * added.std() / np.sqrt(HISTORIES))

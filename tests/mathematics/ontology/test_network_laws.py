@@ -10,9 +10,10 @@ from hazprobe.ontology.curves import HazardCurves
 from hazprobe.ontology.ensemble import Branches, Record, log_scores
 from hazprobe.ontology.fields import FieldLaws, Stretches, total_masses
 from hazprobe.ontology.network import distances_km
-from hazprobe.ontology.predictive import Calibration, Options, Prediction, Sharing
+from hazprobe.ontology.overdispersed import Sharing
+from hazprobe.ontology.predictive import Calibration, Options, Prediction
 from hazprobe.ontology.scatter import LogCurves, SiteScatter
-from hazprobe.ontology.sharing import Periods, YearlyTotals, covariance
+from hazprobe.ontology.sharing import NO_LIMIT_KM, Correlation, Periods, YearlyTotals, covariance
 
 LEVELS, SLOPE, SD = np.array([0.08, 0.1, 0.15]), 2.0, 0.4
 RATES, WEIGHTS = np.geomspace(0.01, 0.04, 12), np.full(12, 1 / 12)
@@ -62,11 +63,14 @@ def test_a_curve_that_ends_in_zeros_keeps_its_rate():
     assert branches.node_weights @ branches.node_rates(0) == pytest.approx([0.05, 0])
 
 
-def test_a_networks_total_is_negative_binomial_with_the_variance_of_all_three_causes():
+@pytest.mark.parametrize("ground", [1, 2.5])
+def test_a_networks_total_is_negative_binomial_with_the_variance_of_all_three_causes(ground):
     """Reference: the log-normal's moments, and scipy's negative binomial."""
     records = [Record(3, 40, station, station) for station in range(5)]
-    prediction = Prediction(scattered(5), records, Options(counting="events"), sharing=Sharing(3.0))
-    means, lasting = 200 * RATES, 5 * (40 * RATES) ** 2 * np.expm1((SLOPE * SD) ** 2)
+    prediction = Prediction(
+        scattered(5), records, Options(counting="events"), sharing=Sharing(3.0, shared_ground=ground)
+    )
+    means, lasting = 200 * RATES, ground * 5 * (40 * RATES) ** 2 * np.expm1((SLOPE * SD) ** 2)
 
     def at_least(mean, variance):
         return stats.nbinom.sf(14, mean**2 / (variance - mean), mean / variance)
@@ -86,18 +90,21 @@ def test_calibration_is_tempered_by_its_dispersion():
         assert update.weights == pytest.approx(products / products.sum())
 
 
-def test_the_covariance_adds_up_every_pair_in_every_year_that_both_ran():
+@pytest.mark.parametrize(("km", "widespread"), [(25, 0), (25, 0.3), (NO_LIMIT_KM, 0)])
+def test_the_covariance_adds_up_every_pair_in_every_year_that_both_ran(km, widespread):
     """Reference: the sum written out, with distances along the sphere."""
     rng = np.random.default_rng(3)
     starts, places, means = rng.integers(0, 8, 6), rng.uniform(0, 0.8, (6, 2)), rng.uniform(0.01, 0.3, 6)
     periods = Periods(starts * 1.0, starts + 4.0, places, means)
     total = sum(
         np.sqrt(means[i] * (1 - means[i]) * means[j] * (1 - means[j]))
-        / (1 + (distances_km(places[[i]], places[[j]]).item() / 25) ** 2)
+        * (widespread + (1 - widespread) / (1 + (distances_km(places[[i]], places[[j]]).item() / km) ** 2))
         for i, j, year in itertools.product(range(6), range(6), range(12))
         if max(starts[i], starts[j]) <= year < min(starts[i], starts[j]) + 4
     )
-    assert covariance(periods, periods, 25, "years") == pytest.approx(total, rel=1e-4)
+    assert covariance(periods, periods, Correlation(km, widespread), "years") == pytest.approx(
+        total, rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("stations_an_earthquake", [1, 4])

@@ -83,18 +83,18 @@ def test_the_released_fields_keep_their_values_under_every_allowance(run):
 
 
 @pytest.mark.parametrize(
-    ("described", "scatter"),
+    ("described", "scatter", "km"),
     [
-        ({}, 0.4),
-        ({"unit": "m"}, 0),
-        ({"unit": "m/s"}, 0),
-        ({"unit": "m/s", "imt": "PGV"}, 0.4),
-        ({"unit": None, "imt": "MMI"}, 0),
+        ({}, 0.4, 150),
+        ({"unit": "m"}, 0, 1e6),
+        ({"unit": "m/s"}, 0, 1e6),
+        ({"unit": "m/s", "imt": "PGV"}, 0.4, 150),
+        ({"unit": None, "imt": "MMI"}, 0, 1e6),
     ],
 )
-def test_site_scatter_is_the_default_only_for_several_stations_on_ground_motion(run, described, scatter):
+def test_only_ground_motion_has_site_scatter_and_a_limited_reach_by_default(run, described, scatter, km):
     settings = run(town(**described) | counts([0, 0]))["settings"]
-    assert (settings["site_scatter"], settings["correlation_km"]) == (scatter, 50)
+    assert (settings["site_scatter"], settings["correlation_km"]) == (scatter, km)
     assert run(town(**described) | counts([0]))["settings"]["site_scatter"] == 0
 
 
@@ -145,7 +145,7 @@ def test_weights_are_tempered_by_shared_earthquakes_and_more_by_those_shared_wit
         ]
     }
     independent, alone, shared = (
-        log_odds(run(town() | records), "calibrated_weight")
+        log_odds(run(town() | {"correlation_km": 25} | records), "calibrated_weight")
         for records in (apart | {"correlation_km": 0}, apart, together)
     )
     assert alone == pytest.approx(independent / 4)
@@ -185,7 +185,7 @@ def test_false_alarms_on_simulated_earthquakes_stay_within_the_significance(way)
     assert false_alarms.rejected_share(way, SMALL, records) <= 0.05
     if way == "counts":
         assert (
-            false_alarms.rejected_share("paper, all stations", SMALL, records)
+            false_alarms.rejected_share("the paper's verdict", SMALL, records)
             > stats.binom.ppf(0.99, 100, 0.05) / 100
         )
 

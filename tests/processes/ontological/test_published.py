@@ -156,22 +156,26 @@ USGS_SINCE = {
 }
 
 
+def with_typical_spread(mean):
+    return pytest.approx(mean), pytest.approx(0.4 * mean, rel=1e-3)
+
+
 @pytest.mark.parametrize("answer", [USGS_2014, USGS_SINCE])
 def test_a_mean_alone_is_tested_only_when_asked_for(run, refusal, answer):
     file = {"usgs.json": json.dumps(answer)}
     assert "mean_only" in refusal(INPUTS, ensemble=file)
     result = run(INPUTS | {"ensemble": {"mean_only": True}}, ensemble=file)
-    assert (experts(result), result["imt"], result["unit"]) == ((pytest.approx(0.02), 0), "SA(0.2)", "g")
+    assert (experts(result), result["imt"], result["unit"]) == (with_typical_spread(0.02), "SA(0.2)", "g")
     assert "not whole hazard curves" in refusal(INPUTS, ensemble={"usgs.json": json.dumps(answer)[:-9]})
 
 
 def test_mean_only_takes_a_bare_curve_or_the_mean_of_branches(run, network):
     alone = {"ensemble": {"quantity": "annual_rate", "mean_only": True}}
     bare = line("lon", "lat", *LEVELS) + line(10, 45, *rates(1)) + line(11, 45, *rates(2))
-    assert experts(run(INPUTS | alone, ensemble=bare)) == (pytest.approx(0.02), 0)
+    assert experts(run(INPUTS | alone, ensemble=bare)) == with_typical_spread(0.02)
     tree = {"ensemble": network["ensemble"] | {"mean_only": True}}
     row = {"site": "A", "exceedances": 1, "years": 30}
-    assert experts(run(INPUTS | tree | {"observations": [row]})) == (pytest.approx(0.04), 0)
+    assert experts(run(INPUTS | tree | {"observations": [row]})) == with_typical_spread(0.04)
 
 
 def on_ground(**station):

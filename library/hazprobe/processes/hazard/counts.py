@@ -11,6 +11,7 @@ from hazprobe.errors import InputError
 from hazprobe.limits import check_limit, limits
 from hazprobe.ontology.coverage import Period
 from hazprobe.ontology.laws import Counting
+from hazprobe.ontology.sharing import Peaks
 from hazprobe.processes.hazard.models.records import Observation, StationRow
 from hazprobe.processes.hazard.readers.records import Records
 from hazprobe.schemas.fields import Model
@@ -66,6 +67,18 @@ class Count:
     exceedances: int
     years: float
     chronicle: Chronicle | None = None
+    recorded: Sequence[tuple[Ints, Floats]] = ()
+    """The years and values of a series' records, in pieces, those below the threshold too."""
+
+    def peaks(self, counting: Counting) -> Peaks:
+        assert self.threshold
+        years, values = (np.concatenate(pieces) for pieces in zip(*self.recorded, strict=True))
+        if counting == "years":
+            largest_first = np.argsort(-values)
+            years, first = np.unique(years[largest_first], return_index=True)
+            values = values[largest_first[first]]
+        # Rounded, so that equal values stay equal when their unit was converted.
+        return Peaks(years, (values / self.threshold).round(12))
 
     @property
     def threshold_location(self) -> str:

@@ -80,6 +80,10 @@ def _read_models(request: HazardRequest, uploads: Uploads) -> tuple[dict[str, Pl
             raise InputError.at(f"{name}.imt", f"is {quoted(own)}, but the ensemble is of {quoted(imt)}")
         imt = own or imt
         models[name] = model = PlacedModel(given, branches)
+        if given.assumed_cv is not None and model.assumed_cv is None:
+            raise InputError.at(
+                f"{name}.assumed_cv", "is for a mean alone. Set mean_only to true, or leave it out"
+            )
         if model.has_curves:
             models[name] = replace(model, conversion=_conversion(name, model.unit, models["ensemble"].unit))
     return models, imt
@@ -141,12 +145,13 @@ def _settings(request: HazardRequest, models: Mapping[str, PlacedModel], uploads
     settings = settings_of(
         brief, bulk=("observations", "series", "operating", "stations"), files=file_digests(uploads)
     )
-    return settings | {name: _model_settings(model.given, model.branches) for name, model in models.items()}
+    return settings | {name: _model_settings(model) for name, model in models.items()}
 
 
-def _model_settings(given: EnsembleInput, branches: Ensemble | None) -> dict[str, Any]:
+def _model_settings(model: PlacedModel) -> dict[str, Any]:
+    given, branches = model.given, model.branches
     bulk = dict.fromkeys(("probabilities", "sites", "weights"))
-    settings = given.model_copy(update=bulk).model_dump(mode="json")
+    settings = given.model_copy(update=bulk).model_dump(mode="json") | {"assumed_cv": model.assumed_cv}
     if branches:
         settings |= {name: getattr(branches, name) for name in ("investigation_time", "unit", "imt")}
     if isinstance(branches, BranchEnsemble | StreamedEnsemble):

@@ -120,15 +120,19 @@ def flatfile_counts(
             used[roster.record_keys[row]].append(row)
     counts = []
     for key, station in roster.stations.items():
+        recorded = np.array([floor(flatfile.times[row].year) for row in used[key]], dtype=np.int64)
+        values = flatfile.values[used[key]] * conversion
         for threshold in station.thresholds:
-            above = list(compress(used[key], exceeds(flatfile.values[used[key]] * conversion, threshold)))
-            exceedances = [
-                Exceedance(year=floor(flatfile.times[row].year), event=flatfile.events[row]) for row in above
-            ]
+            above = compress(zip(recorded.tolist(), used[key], strict=True), exceeds(values, threshold))
+            exceedances = [Exceedance(year=year, event=flatfile.events[row]) for year, row in above]
             chronicle = chronicle_of(station.periods, np.array(station.whole_years), exceedances)
             number = len(chronicle.exceedances if counts_events else chronicle.years)
             years = sum(end - start for start, end in station.periods)
-            counts.append(Count(station.source, station.locate, threshold, number, years, chronicle))
+            counts.append(
+                Count(
+                    station.source, station.locate, threshold, number, years, chronicle, [(recorded, values)]
+                )
+            )
     return counts
 
 

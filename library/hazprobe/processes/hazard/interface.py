@@ -2,7 +2,7 @@
 
 import re
 
-from hazprobe.processes.definition import FilePart, Flag
+from hazprobe.processes.definition import FilePart, Flag, yes_or_no
 
 FILE_PARTS = {
     "ensemble": FilePart(
@@ -26,12 +26,6 @@ def _window(text: str) -> dict[str, int]:
     if not (years := re.fullmatch(r"(\d+) ?[-:] ?(\d+)", text)):
         raise ValueError(f"{text!r} is not like 2003-2016")
     return {"start": int(years[1]), "end": int(years[2])}
-
-
-def _yes_or_no(text: str) -> bool:
-    if text.lower() not in ("yes", "no", "true", "false"):
-        raise ValueError(f"{text!r} is not yes or no")
-    return text.lower() in ("yes", "true")
 
 
 FLAGS = [
@@ -106,7 +100,7 @@ FLAGS = [
     Flag(
         "decluster",
         "records.decluster",
-        _yes_or_no,
+        yes_or_no,
         "yes|no",
         "leave out foreshocks and aftershocks",
         unset="no; state it to count events",
@@ -119,5 +113,14 @@ FLAGS = [
         "RotD50, RotD100, geometric_mean or larger",
         unset="RotD50",
     ),
-    Flag("mean-only", "ensemble.mean_only", _yes_or_no, "yes|no", "test a mean that has no uncertainty"),
+    Flag("mean-only", "ensemble.mean_only", yes_or_no, "yes|no", "test a mean that has no uncertainty"),
+    Flag(
+        "assumed-cv",
+        "ensemble.assumed_cv",
+        float,
+        "CV",
+        "of a mean's unpublished branches: their sd over their mean",
+        label="Spread of a mean alone",
+        unset="0.4",
+    ),
 ]

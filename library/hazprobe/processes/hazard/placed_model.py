@@ -19,6 +19,8 @@ from hazprobe.processes.hazard.readers.ensemble import Basis, Ensemble, Site, St
 
 MOST_NOISE = 0.1
 """Of a count's variance. It widens the count's spread by 5%."""
+TYPICAL_CV = 0.4
+"""The coefficient of variation of the rates in a logic tree of ordinary width."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,13 @@ class PlacedModel:
     @property
     def basis(self) -> Basis:
         return self.branches.basis if self.branches else "beta"
+
+    @property
+    def assumed_cv(self) -> float | None:
+        """The spread that stands in for an unpublished one. It is None unless the model is a mean alone."""
+        if self.basis != "mean":
+            return None
+        return TYPICAL_CV if self.given.assumed_cv is None else self.given.assumed_cv
 
     @property
     def has_curves(self) -> bool:

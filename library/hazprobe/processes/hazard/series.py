@@ -153,9 +153,10 @@ def _site_counts(
     for (*_, threshold), indices in rows.items():
         spans = sorted((periods[index].start, periods[index].end + 1) for index in indices)
         whole_years = np.concatenate([np.arange(*span) for span in spans])
-        exceedances = []
+        exceedances, recorded = [], []
         for span in spans:
             inside = slice(*np.searchsorted(years, span))
+            recorded.append((years[inside], values[inside]))
             above = exceeds(values[inside], threshold)
             exceeding = zip(years[inside][above].tolist(), events[inside][above], strict=True)
             exceedances += [Exceedance(year=year, event=event) for year, event in exceeding]
@@ -170,4 +171,5 @@ def _site_counts(
             len(chronicle.exceedances if counting == "events" else chronicle.years),
             length,
             chronicle,
+            recorded,
         )

@@ -46,6 +46,7 @@ PROCESS = Process(
         "ensemble": _made_up_model(0.03),
         "rival": _made_up_model(0.3),
         "threshold": 0.1,
+        "correlation_km": 50,
         "observations": [
             {"site": name, "exceedances": count, "years": 50}
             for name, (_, _, count) in _MADE_UP_STATIONS.items()

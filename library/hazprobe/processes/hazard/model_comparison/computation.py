@@ -1,19 +1,21 @@
 """A comparison is an ontological test of each model, with a score for each row."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from hazprobe.limits import check_limit
-from hazprobe.ontology.comparison import log_mass
+from hazprobe.ontology.comparison import log_mass, tying_means
 from hazprobe.ontology.ensemble import Branches
 from hazprobe.ontology.predictive import Ensemble, Prediction
+from hazprobe.ontology.sharing import Correlation
 from hazprobe.processes.definition import Part
 from hazprobe.processes.hazard.evidence import gather
 from hazprobe.processes.hazard.model_comparison.models import ComparisonRequest
 from hazprobe.processes.hazard.ontological_test import computation as of_one_model
 from hazprobe.processes.hazard.ontological_test.job import OntologicalJob
-from hazprobe.processes.hazard.ontological_test.preparation import job_of
+from hazprobe.processes.hazard.ontological_test.preparation import Allowances, job_of
 from hazprobe.schemas.fields import Model, validate
 from hazprobe.uploads import Uploads
 
@@ -29,6 +31,13 @@ class ComparisonJob(Model):
     """The row, the start and the end of each period of the tested rows."""
     counted: list[tuple[int, int]] | None
     """The row and the year of each thing that a series counts."""
+    from_series: Correlation | None = None
+    """What a series shows of the stations' correlation. Without one, the settings state it."""
+
+    @property
+    def correlation(self) -> Correlation | None:
+        stated = self.ensemble.settings["correlation_km"]
+        return self.from_series or (Correlation(stated) if stated else None)
 
 
 class RowScore(Model):
@@ -56,25 +65,37 @@ class ComparisonPart(Model):
 def prepare(inputs: Mapping[str, Any], uploads: Uploads) -> ComparisonJob:
     request = validate(ComparisonRequest, inputs)
     evidence = gather(request, uploads)
-    (ensemble, rows), (rival, _) = (job_of(request, evidence, name) for name in ("ensemble", "rival"))
+    (ensemble, rows), (rival, rival_rows) = (
+        job_of(request, evidence, name) for name in ("ensemble", "rival")
+    )
     periods = []
     for group in ensemble.groups:
         spans = rows.spans(group)
         periods += [(row, *span) for row in group.tested for span in spans[row]]
     tested = [row for group in ensemble.groups for row in group.tested]
-    if ensemble.settings["correlation_km"]:
+    reach, from_series = Allowances.of(request, evidence).reach, None
+    if reach:
         check_limit(
             "max_correlated_periods",
             len(periods),
             "operating periods, over all thresholds,",
             "correlation_km",
         )
+    if reach and rows.counts[0].chronicle:
+        # Taken where the models tie, so that the order of the two makes no difference.
+        tied = replace(rows, means=tying_means(rows.means, rival_rows.means))
+        shown = (
+            tied.shared_events(own.tested, tied.spans(own), reach).correlation for own in ensemble.groups
+        )
+        from_series = max(shown, key=lambda correlation: correlation.widespread)
     counted = (
         [(row, year) for row in tested for year in rows.counted_years(row)]
         if rows.counts[0].chronicle
         else None
     )
-    return ComparisonJob(ensemble=ensemble, rival=rival, periods=periods, counted=counted)
+    return ComparisonJob(
+        ensemble=ensemble, rival=rival, periods=periods, counted=counted, from_series=from_series
+    )
 
 
 def plan(job: ComparisonJob) -> int:
@@ -89,9 +110,6 @@ def _scores(job: OntologicalJob, part: Part) -> ModelPart:
     predictions, options = of_one_model.Predictions(job), job.options
     model, tested = predictions.ensemble, list(predictions.group_of.items())
 
-    def p_value(prediction: Prediction) -> float:
-        return prediction.tested(options.extension).p_value(options.alternative)
-
     @cache
     def flat_map(group: int) -> Ensemble:
         return (
@@ -105,7 +123,7 @@ def _scores(job: OntologicalJob, part: Part) -> ModelPart:
         low = count - (options.counting == "years" and count == record.years)
         before, after = (log_mass(prediction.scored_law, each) for each in (low, low + 1))
         return RowScore(
-            p_value=p_value(prediction),
+            p_value=predictions.p_value(prediction),
             expected=prediction.expected,
             variation=model.variation(record.target, options.counting) if isinstance(model, Branches) else 0,
             log_score=before if low == count else after,
@@ -115,5 +133,5 @@ def _scores(job: OntologicalJob, part: Part) -> ModelPart:
 
     return ModelPart(
         rows=[score(*tested[index]) for index in part.share(len(tested))],
-        totals=[p_value(predictions.of_total(group)) for group in part.share(predictions.totals)],
+        totals=[predictions.p_value(predictions.of_total(group)) for group in part.share(predictions.totals)],
     )

@@ -42,7 +42,7 @@ def _model_score(job: OntologicalJob, parts: Sequence[ModelPart]) -> ModelScore:
     assert job.basis
     rows, totals = [row for part in parts for row in part.rows], [p for part in parts for p in part.totals]
     decision, score = (
-        verdict([row.p_value for row in rows], totals, job.options.significance),
+        verdict([row.p_value for row in rows], totals, job.options.significance, job.share_of_totals),
         _total(row.log_score for row in rows),
     )
     return ModelScore(
@@ -83,7 +83,7 @@ def _standard_error(job: ComparisonJob, scored: dict[int, ScoredRow]) -> float:
         periods,
         own,
         counted,
-        test.settings["correlation_km"],
+        job.correlation,
         test.options.counting,
         test.options.significance,
     )

@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from hazprobe.processes.hazard.model_comparison.models import ComparisonResult, ModelScore
-from hazprobe.wording import counted, expected_count, level, listed, number, p_statement
-
-_KNOWN_BY = {
-    "statistics": "its published mean and spread",
-    "mean": "its mean alone, as if it had no uncertainty",
-}
+from hazprobe.wording import counted, exact, expected_count, level, listed, number, p_statement
 
 
 def by_name(result: ComparisonResult) -> dict[str, ModelScore]:
@@ -50,13 +45,17 @@ def summary(result: ComparisonResult) -> Iterator[str]:
     ]
     yield f"Tested alone, {listed(verdicts)}."
     if network.stations > 1:
-        shared = result.settings["correlation_km"]
+        shared = result.settings["correlation_km"] != 0
         stance = (
             "allows for earthquakes that stations share" if shared else "takes the stations as independent"
         )
         yield f"The comparison {stance}."
     for name, model in models.items():
-        if model.basis in _KNOWN_BY:
-            yield f"The {name} was taken by {_KNOWN_BY[model.basis]}."
+        if model.basis == "statistics":
+            yield f"The {name} was taken by its published mean and spread."
+        elif model.basis == "mean":
+            cv = result.settings[name].get("assumed_cv")
+            spread = f"with an assumed spread of {exact(100 * cv)}%" if cv else "as if it had no uncertainty"
+            yield f"The {name} was taken by its mean alone, {spread}."
     if result.intake:
         yield result.intake.summary

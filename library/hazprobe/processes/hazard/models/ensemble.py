@@ -80,7 +80,10 @@ class EnsembleInput(Model):
     imt: Label | None = None
     """The intensity measure to take from the files, such as PGA or SA(1.0)."""
     mean_only: StrictBool = False
-    """Test the mean alone, as if the experts had no doubt. For a model that publishes no uncertainty."""
+    """Take the model's mean alone, with the spread of `assumed_cv`. For one that publishes no uncertainty."""
+    assumed_cv: Annotated[NonNegative, Field(le=2)] | None = None
+    """With `mean_only`: the sd of the unpublished branches' rates, over their mean. By default 0.4, which is
+    typical of a logic tree. 0 takes the hazard as known exactly."""
 
     @model_validator(mode="before")
     @classmethod

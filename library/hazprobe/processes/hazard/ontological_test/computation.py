@@ -1,8 +1,8 @@
 """The parts of an ontological test. Each tests its share of the rows and of the totals."""
 
 import math
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from hazprobe.ontology.ensemble import Record
 from hazprobe.ontology.experiment import verdict_levels
@@ -31,6 +31,8 @@ class Outcome(Model):
     """Under the Beta, with independent stations."""
     independent_p_value: float
     """The same, but under `discrete` if that was asked for."""
+    bare_p_value: float | None = None
+    """With every allowance but the spread that is put about a mean alone."""
 
 
 class OntologicalPart(Model):
@@ -52,6 +54,9 @@ class Predictions:
         self.totals = len(job.groups) if len(self.group_of) > 1 else 0
         self.calibration = cache(lambda group: job.calibration_of(job.groups[group], self.ensemble))
 
+    def p_value(self, prediction: Prediction) -> float:
+        return prediction.tested(self.job.options.extension).p_value(self.job.options.alternative)
+
     def of_record(self, record: Record, group: int) -> Prediction:
         return Prediction(self.ensemble, [record], self.job.options, self.calibration(group))
 
@@ -71,21 +76,28 @@ def plan(job: OntologicalJob) -> int:
 def compute(job: OntologicalJob, part: Part) -> OntologicalPart:
     predictions, options = Predictions(job), job.options
     tested = list(predictions.group_of.items())
-    row_level, total_level = verdict_levels(len(tested), predictions.totals, options.significance)
+    row_level, total_level = verdict_levels(
+        len(tested), predictions.totals, options.significance, job.share_of_totals
+    )
     best = power.Power(None, None)
 
-    def outcome(prediction: Prediction, rows: Sequence[int], level: float) -> Outcome:
+    bare = Predictions(job.model_copy(update={"assumed_cv": 0})) if job.assumed_cv else None
+
+    def outcome(predict: Callable[[Predictions], Prediction], rows: Sequence[int], level: float) -> Outcome:
         nonlocal best
+        prediction = predict(predictions)
         own = prediction.power(options.significance)
         # A stricter level only weakens a test, so most need not be asked again.
         if power.best_power([best, own]) != best:
             best = power.best_power([best, prediction.power(level)])
         thresholds = {job.rows[row].threshold for row in rows}
         threshold = thresholds.pop() if len(thresholds) == 1 else None
-        return _outcome(prediction, own, threshold, options, calibrated=bool(job.groups[0].calibration))
+        found = _outcome(prediction, own, threshold, options, calibrated=bool(job.groups[0].calibration))
+        found.bare_p_value = bare.p_value(predict(bare)) if bare else None
+        return found
 
     totals = [
-        outcome(predictions.of_total(group), job.groups[group].pooled, total_level)
+        outcome(partial(Predictions.of_total, group=group), job.groups[group].pooled, total_level)
         for group in part.share(predictions.totals)
     ]
     known: dict[tuple[Record, int, float | None], Outcome] = {}
@@ -93,7 +105,7 @@ def compute(job: OntologicalJob, part: Part) -> OntologicalPart:
     for row, group in (tested[index] for index in part.share(len(tested))):
         record = job.rows[row].record
         if (key := (record, group, job.rows[row].threshold)) not in known:
-            known[key] = outcome(predictions.of_record(record, group), [row], row_level)
+            known[key] = outcome(partial(Predictions.of_record, record=record, group=group), [row], row_level)
         rows.append(known[key])
     return OntologicalPart(rows=rows, totals=totals, power=best)
 

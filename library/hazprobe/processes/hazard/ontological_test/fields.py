@@ -75,9 +75,9 @@ def with_fields(
         expected = years * branches.rates[[job.rows[row].target for row in own]]
         _check_agreement(counts, squares, expected, years, [rows.places[row].name for row in own])
         laws = FieldLaws(stacked(masses))
-        return group.model_copy(
-            update={"fields": PackedArray.of(laws.masses), "dispersion": laws.dispersion(branches.weights)}
-        )
+        # The fields' own law has the lumps, and their dispersion does not depend on what was seen.
+        exact = {"fields": PackedArray.of(laws.masses), "dispersion": laws.dispersion(branches.weights)}
+        return group.model_copy(update=exact | {"lump": 1, "deeper_dispersions": []})
 
     warnings = job.warnings + ignored("These files of the fields", export.ignored)
     return job.model_copy(update={"groups": list(map(with_law, job.groups)), "warnings": warnings})

@@ -13,7 +13,7 @@ VERDICT_FLAGS = [
         "KM",
         "stations this far apart are half correlated; 0: none are",
         label="Correlation distance, in km",
-        unset="25 with a series, 50 with counts",
+        unset="from a series; with counts, 150 for ground motion and else no limit",
     ),
     Flag(
         "site-scatter",

@@ -6,10 +6,14 @@ from typing import Any
 import numpy as np
 
 from hazprobe.ontology.ensemble import Branches, Record
+from hazprobe.ontology.experiment import HALF
 from hazprobe.ontology.extension import BetaExperts
 from hazprobe.ontology.fields import FieldLaws
-from hazprobe.ontology.predictive import Calibration, Ensemble, Options, Sharing
+from hazprobe.ontology.fractiles import WEIGHTS, spread_about
+from hazprobe.ontology.overdispersed import Sharing
+from hazprobe.ontology.predictive import Calibration, Ensemble, Options
 from hazprobe.ontology.scatter import LogCurves, SiteScatter
+from hazprobe.ontology.sharing import DEPTHS
 from hazprobe.processes.hazard.counts import Chronicle
 from hazprobe.processes.hazard.models.intake import NetworkIntake
 from hazprobe.processes.hazard.ontological_test.models import Network, Station
@@ -46,6 +50,10 @@ class RowGroup(Model):
     calibration: list[int]
     dispersion: float | None = None
     """Of the pooled rows' total. None if they are independent."""
+    deeper_dispersions: list[float] = []
+    """What a series would show at each of `DEPTHS`."""
+    lump: float = 1
+    shared_ground: float = 1
     calibration_dispersion: float = 1
     fields: PackedArray | None = None
     """The chance of each total, by branch."""
@@ -53,7 +61,9 @@ class RowGroup(Model):
     def sharing(self) -> Sharing | None:
         if self.dispersion is None:
             return None
-        return Sharing(self.dispersion, FieldLaws(self.fields.array()) if self.fields else None)
+        fields = FieldLaws(self.fields.array()) if self.fields else None
+        deeper = list(zip(DEPTHS, self.deeper_dispersions, strict=False))
+        return Sharing(self.dispersion, fields, self.lump, self.shared_ground, deeper)
 
 
 class Sketches(Model):
@@ -107,9 +117,18 @@ class OntologicalJob(Model):
     network: Network | None = None
     basis: Basis | None = None
     intake: NetworkIntake | None = None
+    share_of_totals: float = HALF
+    assumed_cv: float | None = None
+    """The spread that is put about a mean alone."""
 
     def core_ensemble(self) -> Ensemble:
-        return self.ensemble if isinstance(self.ensemble, BetaExperts) else self.ensemble.core()
+        if isinstance(self.ensemble, BetaExperts):
+            return self.ensemble
+        branches = self.ensemble.core()
+        if not self.assumed_cv:
+            return branches
+        rates = spread_about(branches.rates[:, 0], self.assumed_cv, self.options.counting)
+        return Branches(rates, WEIGHTS, branches.scatter)
 
     def records(self, rows: Iterable[int]) -> list[Record]:
         return [self.rows[row].record for row in rows]

@@ -21,8 +21,8 @@ class VerdictRequest(HazardRequest):
     """What a verdict on a model allows for, and how strict it is."""
 
     correlation_km: Annotated[NonNegative, Field(le=1e6)] | None = None
-    """Two stations this far apart have half-correlated years. 0: they are independent. By default, 25 with
-    a series and 50 with counts."""
+    """Two stations this far apart have half-correlated years. 0: they are independent. By default, a series
+    shows it. Counts cannot, so they take 150 for ground motion, and no limit (1e6) for other hazards."""
     site_scatter: Annotated[NonNegative, Field(le=3)] | None = None
     """The sd of the log of each station's unknown, lasting amplification. By default, 0.4 for several
     stations on curves of ground motion, and otherwise 0."""
@@ -247,6 +247,8 @@ class OntologicalResult(Result):
     paper_rejected: bool | None = None
     basis: Basis | None = None
     """What was known of the model: its `branches`, its `statistics`, its `mean` alone, or a `beta`."""
+    bare_mean: Decision | None = None
+    """For a mean alone: the verdict without the spread of `assumed_cv`, but with every other allowance."""
     power: Power
     """What the verdict detects at least: the best of its tests, each at its share of `significance`."""
     unit: str | None

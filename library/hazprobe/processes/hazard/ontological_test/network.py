@@ -1,4 +1,4 @@
-"""When and where the rows were counted, and so how far they share earthquakes."""
+"""When and where the rows were counted, and so how far they share events."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -10,7 +10,16 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit
 from hazprobe.ontology.laws import Counting
-from hazprobe.ontology.sharing import Periods, YearlyTotals, dispersion
+from hazprobe.ontology.scatter import lasting_variance
+from hazprobe.ontology.sharing import (
+    NO_LIMIT_KM,
+    Peaks,
+    Periods,
+    Reach,
+    SharedEvents,
+    YearlyTotals,
+    implied_dispersion,
+)
 from hazprobe.processes.hazard.counts import Count
 from hazprobe.processes.hazard.ontological_test.job import RowGroup
 from hazprobe.processes.hazard.ontological_test.models import Network, NetworkYear
@@ -47,7 +56,7 @@ class Rows:
     def periods(self, rows: Sequence[int], spans: Spans) -> Periods:
         own = [row for row in rows for _ in spans[row]]
         starts, ends = np.array([span for row in rows for span in spans[row]], dtype=np.float64).T
-        places = np.array([(self.places[row].lon or 0, self.places[row].lat or 0) for row in own])
+        places = np.array([self._place(row) for row in own])
         return Periods(starts, ends, places, self.means[own])
 
     def counted_years(self, row: int) -> list[int]:
@@ -62,33 +71,61 @@ class Rows:
         years = [year for row in rows for year in self.counted_years(row)]
         return YearlyTotals.of(self.periods(rows, spans), np.array(years, dtype=np.int64))
 
-    def with_dispersions(self, group: RowGroup, correlation_km: float) -> RowGroup:
-        """A calibration row tells the less for every row that it shares earthquakes with, tested ones too."""
+    def shared_events(self, rows: Sequence[int], spans: Spans, reach: Reach) -> SharedEvents:
+        series = None
+        if yearly := self.yearly(rows, spans):
+            own = [self.counts[row].peaks(self.counting) for row in rows]
+            years, strengths = (np.concatenate(each) for each in zip(*own, strict=True))
+            series = yearly, Peaks(years, strengths)
+        return SharedEvents(self.periods(rows, spans), self.counting, reach, series)
+
+    def with_sharing(self, group: RowGroup, reach: Reach | None) -> RowGroup:
         every = group.pooled + group.calibration
-        if not correlation_km or self.stations(every) == 1:
+        if not reach or self.stations(every) == 1:
             return group
-        for row in every:
+        spans = self.spans(group)
+        self._check_can_be_correlated(every, spans, reach)
+        found: dict[str, object] = {}
+        if self.stations(group.pooled) > 1:
+            shared = self.shared_events(group.pooled, spans, reach)
+            found = {
+                "dispersion": shared.dispersion,
+                "deeper_dispersions": shared.deeper_dispersions,
+                "lump": shared.lump,
+                "shared_ground": self._shared_ground(group.pooled),
+            }
+        if group.calibration:
+            # A calibration row tells the less for every row that it shares events with, tested ones too.
+            own, among = (self.shared_events(rows, spans, reach) for rows in (group.calibration, every))
+            with_all = implied_dispersion(own.periods, among.periods, among.correlation, self.counting)
+            found["calibration_dispersion"] = max(own.dispersion, with_all)
+        return group.model_copy(update=found)
+
+    def _check_can_be_correlated(self, rows: Sequence[int], spans: Spans, reach: Reach) -> None:
+        for row in rows if reach.least_km < NO_LIMIT_KM else ():
             if self.places[row].lon is None:
                 raise InputError.at(
                     self.counts[row].locate("lon"),
-                    "is needed, with lat, to allow for earthquakes that stations share. Give them here "
-                    "or in the "
-                    "ensemble; or set correlation_km to 0, if no event can reach two of these stations",
+                    "is needed, with lat, to allow for earthquakes that stations share. Give them here or in "
+                    "the ensemble; or set correlation_km to 0, if no event can reach two of these stations",
                 )
-        spans = self.spans(group)
-
-        def of(rows: Sequence[int], among: Sequence[int]) -> float:
-            own, others = self.periods(rows, spans), self.periods(among, spans)
-            return dispersion(own, others, self.yearly(rows, spans), correlation_km, self.counting)
-
-        periods = sum(len(spans[row]) for row in every)
+        periods = sum(len(spans[row]) for row in rows)
         check_limit("max_correlated_periods", periods, "operating periods in one total", "correlation_km")
-        return group.model_copy(
-            update={
-                "dispersion": of(group.pooled, group.pooled) if self.stations(group.pooled) > 1 else None,
-                "calibration_dispersion": of(group.calibration, every) if group.calibration else 1.0,
-            }
-        )
+
+    def _shared_ground(self, rows: Sequence[int]) -> float:
+        """Site scatter moves each station's count by about the same share of what is expected there."""
+        expected: dict[Hashable, float] = defaultdict(float)
+        for row in rows:
+            expected[self.places[row].station] += self.counts[row].years * self.means[row]
+        sds = np.array(list(expected.values()))
+        if not sds.any():
+            return 1
+        sds /= sds.max()
+        places = {self.places[row].station: self._place(row) for row in rows}
+        return lasting_variance(sds, np.array(list(places.values()))) / float(sds @ sds)
+
+    def _place(self, row: int) -> tuple[float, float]:
+        return self.places[row].lon or 0, self.places[row].lat or 0
 
     def network(self, groups: Sequence[RowGroup]) -> Network:
         group = min(groups, key=lambda group: self.counts[group.pooled[0]].threshold or 0)

@@ -9,9 +9,11 @@ import numpy as np
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit
 from hazprobe.ontology.ensemble import Record
+from hazprobe.ontology.experiment import share_of_totals
 from hazprobe.ontology.extension import BetaExperts
 from hazprobe.ontology.laws import yearly_means
 from hazprobe.ontology.predictive import Options, Prediction
+from hazprobe.ontology.sharing import NO_LIMIT_KM, Reach
 from hazprobe.processes.hazard.counts import Count
 from hazprobe.processes.hazard.evidence import Evidence, gather
 from hazprobe.processes.hazard.ontological_test.fields import with_fields
@@ -26,8 +28,8 @@ from hazprobe.schemas.fields import validate
 from hazprobe.uploads import Uploads
 
 SITE_SCATTER = 0.4
-# A series shows its own lumps, year by year. Counts cannot, so their distance is the longer.
-CORRELATION_KM_OF_A_SERIES, CORRELATION_KM_OF_COUNTS = 25.0, 50.0
+# Counts cannot show how events were shared, so they take the longer distance. A storm may reach any network.
+GROUND_MOTION_REACH, OTHER_REACH = Reach(10.0, 150.0), Reach(50.0, NO_LIMIT_KM)
 
 
 def prepare(inputs: Mapping[str, Any], uploads: Uploads) -> OntologicalJob:
@@ -45,17 +47,19 @@ def prepare(inputs: Mapping[str, Any], uploads: Uploads) -> OntologicalJob:
 
 @dataclass(frozen=True)
 class Allowances:
-    correlation_km: float
+    correlation_km: float | None
+    """None where it comes from the series."""
     site_scatter: float
+    reach: Reach | None
+    """None where the stations are independent."""
 
     @classmethod
     def of(cls, request: VerdictRequest, evidence: Evidence) -> "Allowances":
         """What the request says, or else what suits its data."""
         distance, scatter = request.correlation_km, request.site_scatter
-        if distance is None:
-            distance = (
-                CORRELATION_KM_OF_A_SERIES if evidence.counts[0].chronicle else CORRELATION_KM_OF_COUNTS
-            )
+        usual = GROUND_MOTION_REACH if _is_ground_motion(evidence) else OTHER_REACH
+        if distance is None and not evidence.counts[0].chronicle:
+            distance = usual.most_km
         has_curves = all(
             model.branches and model.branches.levels is not None for model in evidence.models.values()
         )
@@ -64,7 +68,9 @@ class Allowances:
         if scatter is None:
             several = len({place.station for place in evidence.models["ensemble"].places}) > 1
             scatter = SITE_SCATTER if several and has_curves and _is_ground_motion(evidence) else 0.0
-        return cls(distance, scatter)
+        if distance is None:
+            return cls(None, scatter, usual)
+        return cls(distance, scatter, Reach(distance, distance) if distance else None)
 
 
 def _is_ground_motion(evidence: Evidence) -> bool:
@@ -106,6 +112,7 @@ def job_of(request: VerdictRequest, evidence: Evidence, name: str) -> tuple[Onto
         station: number
         for number, station in enumerate(dict.fromkeys(place.station for place in model.places))
     }
+    groups = [rows.with_sharing(group, allowed.reach) for group in groups]
     job = OntologicalJob(
         options=options,
         ensemble=ensemble,
@@ -119,15 +126,18 @@ def job_of(request: VerdictRequest, evidence: Evidence, name: str) -> tuple[Onto
                 (numbers[place.station] for place in model.places),
             )
         ),
-        groups=[rows.with_dispersions(group, allowed.correlation_km) for group in groups],
+        groups=groups,
         one_station=rows.stations([row for group in groups for row in group.tested]) == 1,
         unit=evidence.unit,
         imt=evidence.imt,
-        settings=evidence.settings | vars(allowed),
+        settings=evidence.settings
+        | {"correlation_km": allowed.correlation_km, "site_scatter": allowed.site_scatter},
         warnings=evidence.warnings,
         network=rows.network(groups),
         basis=model.basis,
         intake=evidence.intake,
+        share_of_totals=share_of_totals(sum(group.dispersion is not None for group in groups)),
+        assumed_cv=model.assumed_cv,
     )
     if any(group.calibration for group in groups):
         core = job.core_ensemble()

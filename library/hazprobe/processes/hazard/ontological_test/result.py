@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hazprobe.ontology.ensemble import Branches, log_scores, updated_weights
-from hazprobe.ontology.experiment import decisions, verdict
+from hazprobe.ontology.experiment import HALF, decisions, verdict
 from hazprobe.processes.hazard.ontological_test import format_1
 from hazprobe.processes.hazard.ontological_test.computation import OntologicalPart, Outcome, Predictions
 from hazprobe.processes.hazard.ontological_test.data_checks import exchangeability_of, strata_homogeneity
@@ -33,22 +33,23 @@ DRAWN_TOTALS = 6
 class Outcomes:
     """Of all the parts."""
 
-    def __init__(self, parts: Sequence[OntologicalPart], significance: float) -> None:
+    def __init__(self, parts: Sequence[OntologicalPart], job: OntologicalJob) -> None:
         self.rows = [outcome for part in parts for outcome in part.rows]
         self.totals = [outcome for part in parts for outcome in part.totals]
-        self._significance = significance
+        self._significance, self._share = job.options.significance, job.share_of_totals
 
     def decisions(self) -> list[rules.Decision]:
         rows, totals = ([each.findings.p_value for each in kind] for kind in (self.rows, self.totals))
-        return decisions(rows, totals, self._significance)
+        return decisions(rows, totals, self._significance, self._share)
 
-    def verdict(self, p_value: Callable[[Outcome], float]) -> rules.Decision:
-        """What the verdict would be on other P values."""
-        return verdict(list(map(p_value, self.rows)), list(map(p_value, self.totals)), self._significance)
+    def verdict(self, p_value: Callable[[Outcome], float], share: float | None = None) -> rules.Decision:
+        """What the verdict would be on other P values, and perhaps with another share for the totals."""
+        rows, totals = (list(map(p_value, kind)) for kind in (self.rows, self.totals))
+        return verdict(rows, totals, self._significance, share or self._share)
 
 
 def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> OntologicalResult:
-    predictions, outcomes = Predictions(job), Outcomes(parts, job.options.significance)
+    predictions, outcomes = Predictions(job), Outcomes(parts, job)
     decided, rows = outcomes.decisions(), len(outcomes.rows)
     place_of = {row: place for place, row in enumerate(predictions.group_of)}
     in_totals = {row for group in job.groups for row in group.pooled} if outcomes.totals else set()
@@ -80,8 +81,9 @@ def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> OntologicalR
         for index, (fields, drawn) in enumerate(_listed(outcomes.totals, decided[rows:], DRAWN_TOTALS))
     ]
     overall, power = rules.verdict_of(decided), best_power(part.power for part in parts)
-    mean_hazard = outcomes.verdict(lambda each: each.findings.mean_hazard.p_value)
-    paper, other = outcomes.verdict(lambda each: each.paper_p_value), _other_extension(job, outcomes)
+    mean_hazard = outcomes.verdict(lambda each: each.findings.mean_hazard.p_value, HALF)
+    bare = outcomes.verdict(lambda each: each.bare_p_value or 0) if job.assumed_cv else None
+    paper, other = outcomes.verdict(lambda each: each.paper_p_value, HALF), _other_extension(job, outcomes)
     result = OntologicalResult(
         summary="",
         warnings=job.warnings,
@@ -95,6 +97,7 @@ def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> OntologicalR
         paper_p_value=paper.p_value,
         paper_rejected=paper.rejected,
         basis=job.basis,
+        bare_mean=Decision.of(bare) if bare else None,
         power=Power.of(power),
         unit=job.unit,
         imt=job.imt,

@@ -4,23 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hazprobe.ontology.predictive import Options
+from hazprobe.ontology.sharing import NO_LIMIT_KM
 from hazprobe.processes.hazard.ontological_test.models import (
     CountTest,
     OntologicalResult,
     RowExchangeability,
     RowTest,
 )
+from hazprobe.reports.verdicts import is_high
 from hazprobe.schemas.results import Notice, WarningCode
 from hazprobe.significance.power import Power
 from hazprobe.wording import counted, exact, listed, p_statement
 
 _SMALLEST_SHOWN = 1e-4
 _NO_SPREAD = "The ensemble has no spread here, so the test allows for no uncertainty in the hazard."
-BASIS = {
-    "statistics": "The test worked from the model's published mean and spread, in place of its branches.",
-    "mean": "Only the model's mean was given, so the test takes it to claim that the hazard is known "
-    "exactly. A rejection says nothing of a spread that was never published.",
-}
 _ONE_SIDED = {
     "greater": "The test looked only for too many exceedances: too few would pass.",
     "less": "The test looked only for too few exceedances: too many would pass.",
@@ -63,11 +60,9 @@ class _Account:
         yield from self._allowances()
         if result.intake:
             yield result.intake.summary
-        if result.basis in BASIS:
-            yield BASIS[result.basis]
-        elif all(test.experts.family == "point" for test in result.tests):
-            yield _NO_SPREAD
+        yield from self._basis()
         if result.rejected:
+            yield from self._unseen_events()
             return
         if self.options.alternative in _ONE_SIDED:
             yield _ONE_SIDED[self.options.alternative]
@@ -77,6 +72,54 @@ class _Account:
                 f"A true rate of {multiples} times the mean hazard's{self._uncalibrated} would be detected "
                 "four times in five."
             )
+        if self._shares_by_estimate and not result.exchangeability:
+            km = result.settings["correlation_km"]
+            reach = "the whole network" if km >= NO_LIMIT_KM else f"{exact(km)} km"
+            yield (
+                f"Counts cannot show how events were shared, so the test takes them to reach {reach}, which "
+                "costs power, above all against too high a model. A series wins it back, best at three "
+                "thresholds, and so does a shorter correlation_km, if you know that it holds."
+            )
+        elif self._shares_by_estimate and len(result.pooled or []) == 1:
+            yield "A series is stronger at three thresholds, if they are chosen before the records are seen."
+
+    def _basis(self) -> Iterator[str]:
+        result = self.result
+        if result.basis == "statistics":
+            yield "The test worked from the model's published mean and spread, in place of its branches."
+        elif result.bare_mean:
+            verb = "is" if result.bare_mean.rejected else "is not"
+            spread = exact(100 * result.settings["ensemble"]["assumed_cv"])
+            yield (
+                f"Only the model's mean was given, so the test assumes that its unpublished branches spread "
+                f"by {spread}% about it (assumed_cv). Taken as exact, the mean {verb} rejected "
+                f"({self._p(result.bare_mean.p_value)})."
+            )
+        elif result.basis == "mean":
+            yield (
+                "Only the model's mean was given, so the test takes it to claim that the hazard is known "
+                "exactly. A rejection says nothing of a spread that was never published."
+            )
+        elif all(test.experts.family == "point" for test in result.tests):
+            yield _NO_SPREAD
+
+    def _unseen_events(self) -> Iterator[str]:
+        too_few = any(
+            total.decision.rejected and not is_high(total.tested) for total in self.result.pooled or []
+        )
+        if too_few and self._shares_by_estimate and self.result.exchangeability:
+            yield (
+                "A series cannot show a kind of event that did not happen. If much of the model's hazard "
+                "comes from rare events that reach the whole network, test with fields, or with a long "
+                "correlation_km."
+            )
+
+    @property
+    def _shares_by_estimate(self) -> bool:
+        """Whether a total allows for shared events, and has no fields to tell how they are shared."""
+        if self.one_station or self.result.settings["correlation_km"] == 0:
+            return False
+        return any(not total.fields for total in self.result.pooled or [])
 
     def notices(self) -> Iterator[Notice]:
         result, options = self.result, self.options
@@ -152,7 +195,7 @@ class _Account:
         allowed, assumed = [], []
         if result.pooled and not self.one_station:
             total = min(result.pooled, key=lambda test: test.p_value)
-            if total.fields or settings["correlation_km"]:
+            if total.fields or settings["correlation_km"] != 0:
                 source = ", from the ground-motion fields" if total.fields else ""
                 ratio = exact(total.dispersion, 2)
                 allowed.append(f"earthquakes that stations share{source} (a dispersion of {ratio})")

@@ -76,12 +76,13 @@ def totals_table(reading: Reading) -> Table | None:
 def alternatives_table(reading: Reading) -> Table:
     result, fitted = reading.result, f"a {reading.fitted_name} fitted to the branches"
     others = {"discrete": fitted, "beta": "the branches as they are", "both": "only the stricter extension"}
-    other = others[result.settings["extension"]]
+    other, bare = others[result.settings["extension"]], result.bare_mean
     values = [
         ("The verdict", result.p_value),
         (f"The verdict, had it used {other}", result.other_extension_p_value),
+        ("The verdict, had it put no spread about the mean", bare.p_value if bare else None),
         ("The paper's verdict: independent stations of known amplification", result.paper_p_value),
-        ("The verdict, had it used the mean hazard alone", result.mean_hazard_p_value),
+        ("The paper's verdict, had it used the mean hazard alone", result.mean_hazard_p_value),
         ("Do the strata share one rate?", result.combined.homogeneity_p_value if result.combined else None),
         (
             "Are the years alike, with no trend or runs?",
