@@ -9,7 +9,7 @@ import numpy as np
 
 import hazprobe
 from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
-from hazprobe.processes.eruptions.posterior.record import dated_record
+from hazprobe.processes.eruptions.steady_rates import dated_record
 
 
 class World(NamedTuple):

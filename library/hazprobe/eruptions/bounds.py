@@ -1,9 +1,23 @@
 """Whether a prior's bound, and not the data, decides where the posterior ends."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from hazprobe.arrays import Bools
+from hazprobe.errors import ComputationError
+from hazprobe.eruptions.counts import Counts
+from hazprobe.eruptions.exposure import row_exposures
+from hazprobe.eruptions.fit import fit
+from hazprobe.eruptions.integration.adaptive import COARSE
 from hazprobe.eruptions.integration.margins import Margin
-from hazprobe.eruptions.priors import Prior
+from hazprobe.eruptions.posterior import Posterior
+from hazprobe.eruptions.priors import Fixed, LogUniform, Prior, Priors, Uniform
+from hazprobe.eruptions.total_rate import total_rate
+
+_MOVED_BY = 1000.0
+_DECIDING_FACTOR = 2.0
+_FEW_ERUPTIONS = 5
 
 
 def pressed_bounds(prior: Prior, margin: Margin, *, is_probability: bool) -> list[float]:
@@ -36,3 +50,41 @@ def upper_bound_decides_mean(prior: Prior, margin: Margin) -> bool:
     edges = np.geomspace(max(prior.high / 10, prior.low), prior.high, 9)
     masses = np.diff(margin.cdf(edges))
     return bool(masses.sum() < 0.05 and masses @ np.sqrt(edges[:-1] * edges[1:]) > 0.2 * margin.mean)
+
+
+def bound_decides_total(posterior: Posterior, counts: Counts, chosen: Bools) -> bool:
+    """Whether a bound of μ's prior, and not the record, decides the total rate of the chosen rows.
+
+    With no eruption on record it always does, since the likelihood is highest at a rate of 0. Otherwise
+    it does if the posterior piles up against a bound, and the total's median or 95% point changes more than
+    twofold when that bound is moved out a thousandfold.
+    """
+    prior = posterior.priors.mean_rate
+    if not isinstance(prior, Uniform | LogUniform):
+        return False
+    if not counts.totals.any():
+        return True
+    if not (pressed := pressed_bounds(prior, posterior.mean_rate, is_probability=False)):
+        return False
+    low = prior.low / _MOVED_BY if prior.low in pressed else prior.low
+    high = prior.high * _MOVED_BY if prior.high in pressed else prior.high
+    try:
+        wider = fit(counts, replace(posterior.priors, mean_rate=type(prior)(low, high)), tolerance=COARSE)
+    except ComputationError:
+        # Nothing then shows that the bound is harmless, and an upper limit holds either way.
+        return True
+    rows, points = row_exposures(counts, posterior.priors), np.array([0.5, 0.95])
+    one, other = (total_rate(each, rows, chosen, points).quantiles for each in (posterior, wider))
+    return bool((np.maximum(one, other) > _DECIDING_FACTOR * np.minimum(one, other)).any())
+
+
+def prior_narrows_total(priors: Priors, counts: Counts) -> bool:
+    """Whether the record has so few eruptions that the total rate's interval may stop short.
+
+    A prior that is even in the logarithm puts the 95% point of k eruptions where the upper limit of k − 1
+    is. For a few, that leaves out the truth up to one time in five.
+    """
+    return (
+        not isinstance(priors.mean_rate, Fixed)
+        and counts.volcanoes.astype(float) @ counts.totals < _FEW_ERUPTIONS
+    )

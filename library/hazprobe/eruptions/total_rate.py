@@ -9,8 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from hazprobe.arrays import Bools, Floats
+from hazprobe.eruptions.counts import Counts
 from hazprobe.eruptions.exposure import GroupStatistics, RowExposures
 from hazprobe.eruptions.gamma_mixture import GammaMixture
 from hazprobe.eruptions.integration.tiles import Block
@@ -100,3 +102,25 @@ def total_rate(posterior: Posterior, rows: RowExposures, chosen: Bools, probabil
         mixture = _merged(weights[kept] * share, given, variances[kept] / share - (1 - share) * given**2)
         quantiles[above_lump] = mixture.quantile((probabilities[above_lump] - (1 - positive)) / positive)
     return TotalRate(float(mean), float(np.sqrt(weights @ (variances + (means - mean) ** 2))), quantiles)
+
+
+def upper_limit(counts: Counts, least_recording: Floats, chosen: Bools) -> float | None:
+    """A 95% upper limit of Λ over the chosen rows, per year, that uses no prior of the rates.
+
+    It is Garwood's for a Poisson count: the 95% point of Gamma(k + 1), over the volcanoes' mean recorded
+    years. `least_recording` is by period, and only the periods where it is above 0 count towards the k
+    eruptions and those years. Volcanoes that were not watched then take their share of all the others' limit.
+    It is None if none was watched.
+
+    >>> quiet = Counts.of(np.array([[0]]), np.array([100.0]), np.array([10]))
+    >>> round(upper_limit(quiet, np.ones(1), np.ones(1, bool)), 5)
+    0.02996
+    """
+    volcanoes = counts.volcanoes.astype(float)
+    years, eruptions = counts.years @ least_recording, counts.eruptions @ (least_recording > 0)
+    watched = volcanoes * chosen if years[chosen].any() else volcanoes
+    if not years.any():
+        return None
+    return float(
+        special.gammaincinv(watched @ eruptions + 1, 0.95) * (volcanoes @ chosen) / (watched @ years)
+    )

@@ -11,12 +11,13 @@ import pytest
 import hazprobe
 from benchmarks.steadiness import World, posterior_rejections
 from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
-from hazprobe.processes.eruptions.posterior.record import dated_record
+from hazprobe.processes.eruptions.steady_rates import dated_record
 from hazprobe.processes.execution import run_job
 from hazprobe.processes.registry import PROCESSES
 from tests.processes.reports.results import EXAMPLES
 
 FIXED = {"priors": {"active_share": 1, "mean_rate": 0.05, "rate_cv": 1}}
+AS_GIVEN = {"assume_steady": True}
 CHECK = FIXED | {"seed": 1, "check_replications": 300}
 BUSY = World("", 30, 200, 0.05)
 
@@ -54,7 +55,7 @@ def test_steady_records_are_rejected_no_more_often_than_the_significance_says(wo
     [(BUSY, []), (BUSY._replace(rise=6), ["trend"]), (BUSY._replace(awake=0.3), ["wake_and_sleep"])],
 )
 def test_each_test_finds_its_own_departure_in_both_processes(world, failing):
-    inputs = world.inputs(np.random.default_rng(2))
+    inputs = world.inputs(np.random.default_rng(2)) | AS_GIVEN
     result, checked = hazprobe.posterior(inputs | FIXED), hazprobe.model_check(inputs | CHECK)
     tests = {name: getattr(result.record, name) for name in ("trend", "wake_and_sleep")}
     for found in (tests.items(), [(check.name, check) for check in checked.checks]):
@@ -69,7 +70,7 @@ def test_each_test_finds_its_own_departure_in_both_processes(world, failing):
 
 def test_a_step_is_dated_and_the_period_that_is_pointed_to_passes():
     years = [*range(1800, 1950, 10), *range(1950, 2000), *range(1950, 2000)]
-    result = hazprobe.posterior(dated([period(1800, 1999, recording=1)], years) | FIXED)
+    result = hazprobe.posterior(dated([period(1800, 1999, recording=1)], years) | FIXED | AS_GIVEN)
     assert (result.record.steady_from, result.record.halves) == (1950, [10, 105])
     assert "make 1950-1999 the period of known recording" in result.summary
     assert [(each.eruptions, each.expected) for each in result.record.by_decade[14:16]] == [

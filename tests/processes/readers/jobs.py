@@ -17,13 +17,13 @@ class RequestWithLater(PosteriorRequest):
 
 
 def prepare(files, **inputs):
-    """`files` gives each part's text or bytes."""
+    """`files` gives each part's text or bytes. The fixtures' dates are not meant to be steady."""
     uploads = {
         part: [Upload(f"{part}.csv", content.encode() if isinstance(content, str) else content)]
         for part, content in files.items()
     }
     model = RequestWithLater if "later" in inputs else PosteriorRequest
-    return prepare_eruption_job(model, {"periods": PERIODS, **inputs}, uploads)
+    return prepare_eruption_job(model, {"periods": PERIODS, "assume_steady": True, **inputs}, uploads)
 
 
 def codes(job):

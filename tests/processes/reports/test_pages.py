@@ -168,7 +168,8 @@ def test_the_smithsonians_lists_give_every_volcano_and_region(reference_data):
     lists = ("In eruption at the end of 2010", "The ranked list")
     apart, ranked = (len(rows_of(found, f"{title} (eruptions of VEI 3 or more)")) for title in lists)
     assert apart + ranked == json.loads(result_json)["data"]["volcanoes"] > 1_400
-    assert len(rows_of(found, "Recording by group (eruptions of VEI 3 or more)")) == 19
+    # The trend in these dates opens a second period's recording in each of the 19 regions.
+    assert len(rows_of(found, "Recording by group (eruptions of VEI 3 or more)")) == 2 * 19
     assert "of VEI 3 or more" in text_of(found, "//h1")
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from hazprobe.processes.definition import Flag
+from hazprobe.processes.definition import Flag, yes_or_no
 
 _PERIOD = re.compile(r"(-?\d+)[-–](-?\d+)(?::(.+))?")
 
@@ -61,6 +61,13 @@ MODEL_FLAGS = (
     ),
     MIN_VEI,
     VOLCANO_TYPE,
+    Flag(
+        "assume-steady",
+        "assume_steady",
+        yes_or_no,
+        "yes|no",
+        "keep the periods as given, though their dates show a trend",
+    ),
 )
 LATER = Flag(
     "later",

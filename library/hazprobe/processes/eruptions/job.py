@@ -1,25 +1,33 @@
 """From inputs and files to a job, for every process of the eruption model."""
 
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any, Generic
 
 from hazprobe.errors import InputError
 from hazprobe.processes.definition import FilePart
 from hazprobe.processes.eruptions.models.catalogue import AnySizeOptions, Intake
-from hazprobe.processes.eruptions.models.counts import LaterWindow
+from hazprobe.processes.eruptions.models.counts import LaterWindow, Period
 from hazprobe.processes.eruptions.models.requests import EruptionModel
+from hazprobe.processes.eruptions.models.results import DatedRecord
 from hazprobe.processes.eruptions.readers.catalogue import kinds, read_catalogue
 from hazprobe.processes.eruptions.readers.catalogue.account import reported_first
 from hazprobe.processes.eruptions.readers.catalogue.count_rows import count_rows
 from hazprobe.processes.eruptions.readers.counts import read_counts
 from hazprobe.processes.eruptions.readers.file_counts import FileCounts
+from hazprobe.processes.eruptions.steady_rates import (
+    RequestT,
+    cut_at,
+    dated_record,
+    refit_words,
+    refusal_of_cut,
+    year_to_cut_at,
+)
 from hazprobe.schemas.fields import Model, validate
-from hazprobe.schemas.results import FileDigest, Notice, file_digests
+from hazprobe.schemas.results import FileDigest, Notice, WarningCode, file_digests, settings_of
 from hazprobe.tables import guided
 from hazprobe.tables.parts import naming_misplaced
 from hazprobe.uploads import Uploads
-
-RequestT = TypeVar("RequestT", bound=EruptionModel)
 
 ERUPTION_FILES = {
     "counts": FilePart("Counts: a row a volcano, a table of frequencies, or a two-way table."),
@@ -35,6 +43,28 @@ class EruptionJob(Model, Generic[RequestT]):
     files: list[FileDigest]
     warnings: list[Notice] = []
     intake: Intake | None = None
+    record: DatedRecord | None = None
+    """Of the periods as they were given."""
+    cut_year: int | None = None
+    """Where a trend cuts the periods: the recording before it is estimated."""
+
+    @cached_property
+    def fitted(self) -> RequestT:
+        """The request that is computed."""
+        return self.request if self.cut_year is None else cut_at(self.request, self.cut_year)
+
+    @property
+    def refitted_periods(self) -> list[Period] | None:
+        return None if self.cut_year is None else self.fitted.periods
+
+    @property
+    def refit(self) -> list[str]:
+        """The sentences that tell of a cut."""
+        return refit_words(self.record, self.cut_year) if self.record and self.cut_year is not None else []
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return settings_of(self.request, bulk=["counts"], files=self.files)
 
 
 class _WithLater(EruptionModel):
@@ -44,6 +74,19 @@ class _WithLater(EruptionModel):
 def prepare_eruption_job(
     model: type[RequestT], inputs: Mapping[str, Any], uploads: Uploads
 ) -> EruptionJob[RequestT]:
+    job = _as_given(model, inputs, uploads)
+    job.record = dated_record(job.request)
+    job.cut_year = year_to_cut_at(job.request, job.record)
+    if job.record and job.cut_year is not None:
+        try:
+            cut_at(job.request, job.cut_year)
+        except InputError as error:
+            raise refusal_of_cut(error, job.record, job.cut_year) from None
+        job.warnings.insert(0, Notice(code=WarningCode.RATES_CHANGE, message=" ".join(job.refit)))
+    return job
+
+
+def _as_given(model: type[RequestT], inputs: Mapping[str, Any], uploads: Uploads) -> EruptionJob[RequestT]:
     job = EruptionJob[model]  # type: ignore[valid-type]
     _check_one_source(inputs, uploads)
     if not uploads:

@@ -7,14 +7,14 @@ import numpy as np
 
 from hazprobe.eruptions.steadiness import Clock, Dates
 from hazprobe.processes.eruptions.models.counts import CountRow
-from hazprobe.processes.eruptions.models.requests import FitRequest
+from hazprobe.processes.eruptions.models.requests import EruptionModel
 
 
 @dataclass
 class DatedRows:
     """Of these rows, those that have dates, and whose years of observation can be placed in time."""
 
-    request: FitRequest
+    request: EruptionModel
     rows: Sequence[CountRow]
 
     def __post_init__(self) -> None:
@@ -30,13 +30,13 @@ class DatedRows:
             [
                 (number, year, first_year)
                 for number, row in enumerate(self.rows)
-                if row.event_years and (first_year := self._first_year(row)) is not None
+                if row.event_years and (first_year := self.first_year(row)) is not None
                 for year in row.event_years
             ],
             (-1, 3),
         )
 
-    def _first_year(self, row: CountRow) -> float | None:
+    def first_year(self, row: CountRow) -> float | None:
         """A catalogue's short records run to the end. Any other's years could lie anywhere in a period."""
         periods = [self.request.periods[index] for index in self.in_order]
         if row.years_observed is None:

@@ -58,14 +58,14 @@ class Layout:
 
 
 def plan(job: ForecastTestJob) -> int:
-    layout = Layout(job.request)
+    layout = Layout(job.fitted)
     windows = len(np.unique(np.column_stack([layout.counts.group, layout.counts.years]), axis=0))
     further = len(layout.records) // _RECORDS_A_PART
     return 3 + further if further or windows > _MOST_WINDOWS_OF_ONE_PART else 1
 
 
 def compute(job: ForecastTestJob, part: Part) -> ForecastTestPart:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     posterior = fitted(partial(fit_into_the_tails, layout.counts, layout.priors, request.method), part)
     tested, records = [layout.reported, layout.quiet], layout.records
     if part.total > 1:

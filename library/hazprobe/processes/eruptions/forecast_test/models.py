@@ -11,10 +11,9 @@ from hazprobe.processes.eruptions.forecast_test import format_1
 from hazprobe.processes.eruptions.models.catalogue import Intake
 from hazprobe.processes.eruptions.models.counts import LaterCountRow, LaterWindow
 from hazprobe.processes.eruptions.models.requests import FitRequest
-from hazprobe.processes.eruptions.models.results import DataTotals
+from hazprobe.processes.eruptions.models.results import DataTotals, FitResult
 from hazprobe.schemas.distributions import DrawnDistribution
 from hazprobe.schemas.fields import Model
-from hazprobe.schemas.results import Result
 from hazprobe.schemas.significance import Decision, Power, Tails
 from hazprobe.significance.tails import Alternative
 
@@ -73,7 +72,7 @@ class LaterEruptions(Model):
     """Its part of the sum. Null where the model ruled its eruptions out."""
 
 
-class ForecastTestResult(Result):
+class ForecastTestResult(FitResult):
     data: DataTotals
     """What the fit saw."""
     later: LaterWindow

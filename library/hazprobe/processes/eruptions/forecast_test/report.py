@@ -119,7 +119,7 @@ def _places(result: ForecastTestResult, window: str) -> list[Block]:
 
 def _page(result: ForecastTestResult) -> Page:
     window = record.span_label(result.later.start, result.later.end)
-    periods = ", ".join(record.period_labels(result.settings))
+    periods = ", ".join(record.period_labels(result.as_fitted))
     powers = [(name, test.power) for name, test in _tests(result)]
     subject, power = (
         Subject.of(result.settings),
@@ -133,7 +133,7 @@ def _page(result: ForecastTestResult) -> Page:
             subject.section(power.title, power.blocks),
             subject.section("Where they came", _places(result, window)),
             record.intake_section(result.intake),
-            record.assumptions(result.settings),
+            record.assumptions(result.as_fitted),
         ],
         method=f"The model of {record.SOURCE} was fitted to {periods}, "
         f"and its forecast was compared with the record of {window}.",

@@ -12,7 +12,6 @@ from hazprobe.processes.eruptions.fit import data_totals
 from hazprobe.processes.eruptions.forecast_test.computation import ForecastTestJob, ForecastTestPart, Layout
 from hazprobe.processes.eruptions.forecast_test.models import CountTest, ForecastTestResult, LaterEruptions
 from hazprobe.processes.eruptions.forecast_test.summary import notices, summary
-from hazprobe.schemas.results import settings_of
 from hazprobe.significance.verdict import verdict_of
 
 
@@ -33,7 +32,7 @@ def _erupted(layout: Layout, rates: Floats, total: CountTest) -> list[LaterErupt
 
 
 def merge(job: ForecastTestJob, parts: Sequence[ForecastTestPart]) -> ForecastTestResult:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     total, quiet = (test for part in parts for test in part.tests)
     rates = np.array([rate for part in parts for rate in part.mean_rates])
     erupted = _erupted(layout, rates[layout.places], total)
@@ -43,7 +42,8 @@ def merge(job: ForecastTestJob, parts: Sequence[ForecastTestPart]) -> ForecastTe
     result = ForecastTestResult(
         summary="",
         warnings=job.warnings + parts[0].warnings,
-        settings=settings_of(request, bulk=["counts"], files=job.files),
+        settings=job.settings,
+        refitted_periods=job.refitted_periods,
         data=data_totals(layout.counts),
         later=request.later,
         total=total,
@@ -55,6 +55,6 @@ def merge(job: ForecastTestJob, parts: Sequence[ForecastTestPart]) -> ForecastTe
         erupted=erupted,
         intake=job.intake,
     )
-    result.summary = " ".join(summary(request, result))
+    result.summary = " ".join([*summary(request, result), *job.refit])
     result.warnings += notices(request, result)
     return result

@@ -73,16 +73,16 @@ class Layout:
 
 
 def plan(job: ModelCheckJob) -> int:
-    layout = Layout(job.request)
-    size = int(layout.checked.volcanoes.sum()) * len(job.request.periods) + _OVERHEAD_A_REPLICATE
+    layout = Layout(job.fitted)
+    size = int(layout.checked.volcanoes.sum()) * len(job.fitted.periods) + _OVERHEAD_A_REPLICATE
     size += len(layout.dates.year) + _OVERHEAD_A_REPLICATE * len(np.unique(layout.dates.first_year))
-    recordings = (layout.counts.groups - 1) * len(job.request.core_priors().uncertain_periods)
+    recordings = (layout.counts.groups - 1) * len(job.fitted.core_priors().uncertain_periods)
     size += min(_DRAWS_OF_A_RECORDING * recordings, _MOST_FOR_DRAWS)
     return min(math.ceil(layout.replications * size / _COUNTS_A_PART), layout.replications)
 
 
 def compute(job: ModelCheckJob, part: Part) -> ModelCheckPart:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     posterior = fitted(partial(fit, layout.counts, request.core_priors(), method=request.method), part)
     design = Design.of(layout.checked)
     statistics = Statistics.of(posterior, design)

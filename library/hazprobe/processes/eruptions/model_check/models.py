@@ -9,10 +9,9 @@ from hazprobe.processes.eruptions.model_check import format_1
 from hazprobe.processes.eruptions.models.catalogue import Intake
 from hazprobe.processes.eruptions.models.counts import Span
 from hazprobe.processes.eruptions.models.requests import FitRequest, check_can_be_simulated
-from hazprobe.processes.eruptions.models.results import DataTotals
+from hazprobe.processes.eruptions.models.results import DataTotals, FitResult
 from hazprobe.schemas.distributions import DrawnDistribution
 from hazprobe.schemas.fields import Model, PositiveCount, Seed
-from hazprobe.schemas.results import Result
 from hazprobe.schemas.significance import Decision, Significance, Tails
 
 
@@ -65,7 +64,7 @@ class Check(Model):
     replicated: DrawnDistribution
 
 
-class ModelCheckResult(Result):
+class ModelCheckResult(FitResult):
     data: DataTotals
     """Of the volcanoes that were checked: those of `report_on`, or all."""
     periods: list[Span]

@@ -178,7 +178,7 @@ def _page(result: ModelCheckResult) -> Page:
             subject.section("The line-up", [_lineup_chart(result, _suspects(result)), _answer(result)]),
             subject.section("The numeric checks", _checks(result)),
             record.intake_section(result.intake),
-            record.assumptions(result.settings),
+            record.assumptions(result.as_fitted),
         ],
         method=f"The model, and the line-up as a “Turing test” of it, are those of {record.SOURCE}.",
     )

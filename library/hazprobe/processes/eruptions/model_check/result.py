@@ -21,7 +21,6 @@ from hazprobe.processes.eruptions.model_check.models import (
 from hazprobe.processes.eruptions.model_check.summary import notices, summary
 from hazprobe.processes.eruptions.models.counts import Span
 from hazprobe.schemas.distributions import DrawnDistribution, distribution_fields
-from hazprobe.schemas.results import settings_of
 from hazprobe.schemas.significance import Decision, Tails
 from hazprobe.significance.verdict import decide, verdict_of
 
@@ -60,7 +59,7 @@ def _check(name: str, observed: float, replicated: Floats, checks: int, request:
 
 
 def merge(job: ModelCheckJob, parts: Sequence[ModelCheckPart]) -> ModelCheckResult:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     real = layout.leader(layout.dataset)
     row = request.counts[real.row]
     others = [leader for part in parts for leader in part.leaders]
@@ -84,7 +83,8 @@ def merge(job: ModelCheckJob, parts: Sequence[ModelCheckPart]) -> ModelCheckResu
     result = ModelCheckResult(
         summary="",
         warnings=job.warnings + parts[0].warnings,
-        settings=settings_of(request, bulk=["counts"], files=job.files),
+        settings=job.settings,
+        refitted_periods=job.refitted_periods,
         data=data_totals(layout.checked),
         periods=[Span(start=period.start, end=period.end) for period in request.periods],
         lineup=lineup,
@@ -98,7 +98,7 @@ def merge(job: ModelCheckJob, parts: Sequence[ModelCheckPart]) -> ModelCheckResu
         rejected=verdict.rejected,
         intake=job.intake,
     )
-    result.summary = " ".join(summary(result, request.significance))
+    result.summary = " ".join([*summary(result, request.significance), *job.refit])
     sides = 1 if _ONE_SIDED in observed else 2
     most_extreme = decide(sides / (layout.replications + 1), len(checks), request.significance)
     result.warnings += notices(result, request.significance, can_fail=most_extreme.rejected)

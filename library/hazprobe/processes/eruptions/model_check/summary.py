@@ -26,7 +26,8 @@ def summary(result: ModelCheckResult, significance: float) -> Iterator[str]:
     if odd:
         yield f"For the model, {listed(odd)}."
     if any(check.decision.rejected and check.name in DATE_TESTS for check in result.checks):
-        yield "The rates are not steady. Run posterior for a better period, or eruption-outlook."
+        remedy = "Run" if result.refitted_periods else "Run posterior for a better period, or"
+        yield f"The rates are not steady. {remedy} eruption-outlook."
     yield (
         f"The line-up hides the most active real volcano among {len(result.lineup) - 1:,} simulated: "
         "if you can pick it out, the model misses something."

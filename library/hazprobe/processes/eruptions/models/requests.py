@@ -37,6 +37,9 @@ class EruptionModel(Model):
     """`paper` computes as section 4.5 does: a Sobol refinement, then a 15-point midpoint grid."""
     recording_by_group: StrictBool = False
     """Give each group of rows its own value of every uncertain recording."""
+    assume_steady: StrictBool = False
+    """Keep the periods as they are given. Otherwise, where the dates of known recording show a trend
+    (P < 0.001), the recording before the year from which they are steady is estimated."""
     catalogue: CatalogueOptions | None = None
     tables: Tables = {}
 
@@ -61,6 +64,11 @@ class EruptionModel(Model):
         ):
             raise InputError.at("method", "paper takes one uncertain recording and no groups; use adaptive")
         return self
+
+    @property
+    def given_rows(self) -> Sequence[CountRow]:
+        """The rows of `counts`, where the request has any."""
+        return getattr(self, "counts", None) or []
 
     def anchors(self) -> list[int]:
         """The periods whose recording is known well enough to fix the scale of the rates."""

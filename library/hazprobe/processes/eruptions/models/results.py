@@ -1,6 +1,11 @@
 """What the results of the eruption processes share."""
 
+from typing import Any
+
+from hazprobe.processes.eruptions.models.counts import Period, Span
 from hazprobe.schemas.fields import Model
+from hazprobe.schemas.results import Result
+from hazprobe.schemas.significance import Decision
 
 
 class DataTotals(Model):
@@ -9,3 +14,49 @@ class DataTotals(Model):
     """Those with no recorded eruption."""
     eruptions: list[int]
     """One total a period."""
+
+
+class Decade(Span):
+    """Cut at the ends of periods. Where those cover over 2,500 years, it is a century or more."""
+
+    eruptions: int
+    expected: float
+    """At steady rates, given how many eruptions were recorded."""
+
+
+class DateTest(Model):
+    statistic: float
+    """In standard deviations from what steady rates expect."""
+    decision: Decision
+
+
+class DatedRecord(Model):
+    """Whether the dated eruptions of all the fitted volcanoes agree with steady rates."""
+
+    steady_from: int | None
+    """The earliest start in `by_decade` from which the eruptions show no trend. Null if there is none."""
+    by_decade: list[Decade]
+    tested: list[Span]
+    """The periods of known recording, to which the rest refers."""
+    halves: list[int]
+    """The eruptions in the earlier and in the later half of their recorded time."""
+    trend: DateTest | None
+    """Above 0, eruptions grow more frequent. Null with no eruption."""
+    wake_and_sleep: DateTest | None
+    """Above 0, each volcano's eruptions are bunched in time. Null if too few erupted repeatedly."""
+    significance: float
+    p_value: float | None
+    """The smaller of the decisions'."""
+    rejected: bool
+
+
+class FitResult(Result):
+    refitted_periods: list[Period] | None = None
+    """The periods that were fitted, where a trend cut those of `settings`; and otherwise null.
+    Every list with one entry a period then follows these."""
+
+    @property
+    def as_fitted(self) -> dict[str, Any]:
+        """The settings, with the periods that were fitted."""
+        refitted = [period.model_dump(mode="json") for period in self.refitted_periods or []]
+        return self.settings | {"periods": refitted or self.settings["periods"]}

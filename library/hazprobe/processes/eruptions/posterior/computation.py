@@ -68,12 +68,12 @@ class Layout:
 
 
 def plan(job: PosteriorJob) -> int:
-    layout = Layout(job.request)
+    layout = Layout(job.fitted)
     return layout.record_parts() + len(layout.local_batches)
 
 
 def compute(job: PosteriorJob, part: Part) -> PosteriorPart:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     record_parts = part.total - len(layout.local_batches)
     if part.number >= record_parts:
         batch = layout.local_batches[part.number - record_parts]

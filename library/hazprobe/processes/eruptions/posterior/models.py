@@ -7,13 +7,11 @@ from pydantic import Field, StrictBool, model_validator
 
 from hazprobe.errors import InputError
 from hazprobe.processes.eruptions.models.catalogue import Intake
-from hazprobe.processes.eruptions.models.counts import Span
 from hazprobe.processes.eruptions.models.requests import FitRequest
-from hazprobe.processes.eruptions.models.results import DataTotals
+from hazprobe.processes.eruptions.models.results import DataTotals, DatedRecord, FitResult
 from hazprobe.schemas.distributions import Distribution, ReturnPeriod
 from hazprobe.schemas.fields import Count, Label, Model, NonNegative, Positive, Probability
-from hazprobe.schemas.results import Curve, Result
-from hazprobe.schemas.significance import Decision
+from hazprobe.schemas.results import Curve
 
 
 class LocalRecord(Model):
@@ -136,43 +134,13 @@ class Forecast(Model):
     rate: Distribution | None = None
     """Their total rate, per year. Null in a result that release 0.1.0 began."""
     return_period_years: list[ReturnPeriod] | None = None
+    """Null too where a prior's bound decides the total rate."""
+    rate_at_most: float | None = None
+    """A 95% upper limit of that rate, from the years of known recording and no prior. It is given where a
+    bound decides the rate, and for the total of a whole record with fewer than five eruptions."""
 
 
-class Decade(Span):
-    """Cut at the ends of periods. Where those cover over 2,500 years, it is a century or more."""
-
-    eruptions: int
-    expected: float
-    """At steady rates, given how many eruptions were recorded."""
-
-
-class DateTest(Model):
-    statistic: float
-    """In standard deviations from what steady rates expect."""
-    decision: Decision
-
-
-class DatedRecord(Model):
-    """Whether the dated eruptions of all the fitted volcanoes agree with steady rates."""
-
-    steady_from: int | None
-    """The earliest start in `by_decade` from which the eruptions show no trend. Null if there is none."""
-    by_decade: list[Decade]
-    tested: list[Span]
-    """The periods of known recording, to which the rest refers."""
-    halves: list[int]
-    """The eruptions in the earlier and in the later half of their recorded time."""
-    trend: DateTest | None
-    """Above 0, eruptions grow more frequent. Null with no eruption."""
-    wake_and_sleep: DateTest | None
-    """Above 0, each volcano's eruptions are bunched in time. Null if too few erupted repeatedly."""
-    significance: float
-    p_value: float | None
-    """The smaller of the decisions'."""
-    rejected: bool
-
-
-class PosteriorResult(Result):
+class PosteriorResult(FitResult):
     data: DataTotals
     parameters: Parameters
     groups: list[Group] | None

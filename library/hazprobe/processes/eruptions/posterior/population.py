@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from hazprobe.arrays import Bools, Floats
+from hazprobe.eruptions.bounds import bound_decides_total, prior_narrows_total
 from hazprobe.eruptions.fit import fit
 from hazprobe.eruptions.forecast import any_eruption_probability
 from hazprobe.eruptions.integration import margins
 from hazprobe.eruptions.integration.adaptive import COARSE
 from hazprobe.eruptions.posterior import Posterior
 from hazprobe.eruptions.priors import Prior
-from hazprobe.eruptions.total_rate import total_rate
+from hazprobe.eruptions.total_rate import total_rate, upper_limit
 from hazprobe.eruptions.volcanoes import RateModel, prior_rate_model
 from hazprobe.processes.eruptions.fit import bound_warnings
 from hazprobe.processes.eruptions.posterior.models import (
@@ -40,6 +41,7 @@ class Population(Model):
     warnings: list[Notice]
     total_rate: Distribution | None = None
     return_period_years: list[ReturnPeriod] | None = None
+    rate_at_most: float | None = None
 
 
 def _curve(values: Floats, probabilities: Floats) -> Curve:
@@ -120,6 +122,12 @@ def describe_population(
     )
     total = total_rate(model.posterior, model.rows, reported, np.array(_with_opposites(quantiles)))
     own, opposite = np.split(total.quantiles, 2)
+    at_most = None
+    by_bound = bound_decides_total(model.posterior, counts, reported)
+    if by_bound or (reported.all() and prior_narrows_total(priors, counts)):
+        anchors = request.anchors()
+        least = [prior.low * (index in anchors) for index, prior in enumerate(priors.recording)]
+        at_most = upper_limit(counts, np.array(least), reported)
     return Population(
         parameters=Parameters(
             active_share=_margin(posterior.active_share, priors.active_share, quantiles),
@@ -135,5 +143,6 @@ def describe_population(
         numerical_error=error,
         warnings=bound_warnings(posterior, request.periods, names) + notices,
         total_rate=Distribution(**distribution_fields(total.mean, total.sd, quantiles, own)),
-        return_period_years=_return_periods(quantiles, opposite),
+        return_period_years=None if by_bound else _return_periods(quantiles, opposite),
+        rate_at_most=at_most,
     )

@@ -17,9 +17,9 @@ from hazprobe.processes.eruptions.posterior.models import (
     VolcanoRate,
 )
 from hazprobe.processes.eruptions.posterior.population import Population
-from hazprobe.processes.eruptions.posterior.record import dated_record
-from hazprobe.processes.eruptions.posterior.summary import last_year, rates_change, summary
-from hazprobe.schemas.results import Notice, WarningCode, settings_of
+from hazprobe.processes.eruptions.posterior.summary import rates_change, summary
+from hazprobe.processes.eruptions.steady_rates import dated_record
+from hazprobe.schemas.results import Notice, WarningCode
 
 _COPIED_FROM_ROW = [name for name in Volcano.model_fields if name in CountRow.model_fields]
 
@@ -61,6 +61,7 @@ def _forecast(horizon: float, rows: Sequence[Volcano], population: Population) -
         ),
         rate=population.total_rate,
         return_period_years=population.return_period_years,
+        rate_at_most=population.rate_at_most,
     )
 
 
@@ -70,13 +71,14 @@ def _unmatched(request: PosteriorRequest) -> list[Notice]:
 
 
 def merge(job: PosteriorJob, parts: Sequence[PosteriorPart]) -> PosteriorResult:
-    request, layout = job.request, Layout(job.request)
+    request, layout = job.fitted, Layout(job.fitted)
     (population,) = (part.population for part in parts if part.population)
     volcanoes = _volcanoes(layout, [rate for part in parts for rate in part.rates])
     result = PosteriorResult(
         summary="",
         warnings=job.warnings + population.warnings + _unmatched(request),
-        settings=settings_of(request, bulk=["counts"], files=job.files),
+        settings=job.settings,
+        refitted_periods=job.refitted_periods,
         data=data_totals(layout.counts),
         parameters=population.parameters,
         groups=population.groups,
@@ -87,10 +89,11 @@ def merge(job: PosteriorJob, parts: Sequence[PosteriorPart]) -> PosteriorResult:
         log_evidence=population.log_evidence,
         numerical_error=population.numerical_error,
         intake=job.intake,
-        record=dated_record(request),
+        # A job that was stored without its record has it made here.
+        record=job.record or dated_record(job.request),
     )
-    result.summary = " ".join(summary(result))
-    if result.record and result.record.rejected:
-        message = rates_change(result.record, last_year(result))
-        result.warnings.insert(0, Notice(code=WarningCode.RATES_CHANGE, message=message))
+    unsteady = list(rates_change(result))
+    result.summary = " ".join([*job.refit, *unsteady, *summary(result)])
+    if unsteady and not job.refit:
+        result.warnings.insert(0, Notice(code=WarningCode.RATES_CHANGE, message=" ".join(unsteady)))
     return result

@@ -1,10 +1,11 @@
 """A posterior in words. It leads with medians, since a prior's far tail can decide a mean."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from hazprobe.processes.eruptions.posterior.models import DatedRecord, Margin, PosteriorResult
+from hazprobe.processes.eruptions.posterior.models import Forecast, Margin, PosteriorResult
 from hazprobe.processes.eruptions.ranking import erupting_words
 from hazprobe.processes.eruptions.subject import Subject
 from hazprobe.reports.intervals import Range
@@ -41,29 +42,55 @@ def _estimate(margin: Margin, unit: str = "") -> str:
     return f"{median}{unit} (90% interval {low} to {high})"
 
 
-def rates_change(record: DatedRecord, last: int) -> str:
-    """What dates that reject steady rates show, and what to do about it."""
-    assert record.p_value is not None
-    years = listed([span.label for span in record.tested])
+def rates_change(result: PosteriorResult) -> Iterator[str]:
+    """What dates that reject steady rates show, beyond any trend that the fit allows for, and what to do."""
+    if not ((record := result.record) and record.rejected and record.p_value is not None):
+        return
     has_trend, wakes = (
         bool(test and test.decision.rejected) for test in (record.trend, record.wake_and_sleep)
     )
-    shown = [
-        f"the halves of {years} hold {record.halves[0]:,} and {record.halves[1]:,} eruptions"
-    ] * has_trend
-    shown += ["volcanoes wake and sleep"] * wakes
-    text = (
-        f"The dates reject steady rates ({p_statement(record.p_value, record.significance)}, "
-        f"against {record.significance:g}), which this result assumes: {', and '.join(shown)}."
-    )
-    if record.steady_from is None:
-        text += " The trend goes on to the end of the record."
+    if result.refitted_periods:
+        yield from ["Volcanoes also wake and sleep, which this result does not allow for."] * wakes
     else:
-        text += f" The total shows no trend from {record.steady_from}"
-        text += f", so make {record.steady_from}-{last} the period of known recording." if has_trend else "."
+        years = listed([span.label for span in record.tested])
+        shown = [
+            f"the halves of {years} hold {record.halves[0]:,} and {record.halves[1]:,} eruptions"
+        ] * has_trend
+        shown += ["volcanoes wake and sleep"] * wakes
+        yield (
+            f"The dates reject steady rates ({p_statement(record.p_value, record.significance)}, "
+            f"against {record.significance:g}), which this result assumes: {', and '.join(shown)}."
+        )
+        if record.steady_from is None:
+            yield "The trend goes on to the end of the record."
+        else:
+            advice = f", so make {record.steady_from}-{last_year(result)} the period of known recording"
+            yield f"The total shows no trend from {record.steady_from}{advice * has_trend}."
     if wakes or record.steady_from is None:
-        text += " For the coming years at each volcano, use eruption-outlook."
-    return text
+        yield "For the coming years at each volcano, use eruption-outlook."
+
+
+def is_decided_by_bound(forecast: Forecast) -> bool:
+    """Whether a prior's bound decides the total rate, so that no estimate of it may lead."""
+    return forecast.rate is not None and forecast.return_period_years is None
+
+
+def chance_at_most(forecast: Forecast) -> float:
+    """The chance of an eruption within the horizon, at the upper limit of the total rate."""
+    return -math.expm1(-forecast.horizon_years * forecast.rate_at_most) if forecast.rate_at_most else 1
+
+
+def _upper_limit(forecast: Forecast, where: str) -> Iterator[str]:
+    if forecast.rate_at_most:
+        yield (
+            f"The total rate {where} is at most {number(forecast.rate_at_most, 2)} a year "
+            f"(a 95% upper limit), so the chance of an eruption within {forecast.horizon_years:g} years is "
+            f"at most {percent(chance_at_most(forecast))}."
+        )
+    yield (
+        "A bound of the prior of mean_rate, and not the record, decides every estimate of the rates, "
+        "so none is quoted here, and no return period is given."
+    )
 
 
 def _total_rate(total: Distribution) -> Iterator[str]:
@@ -75,20 +102,13 @@ def _total_rate(total: Distribution) -> Iterator[str]:
         yield f"The total rate there is {number(median, digits)} a year{span}{once}."
 
 
-def summary(result: PosteriorResult) -> Iterator[str]:
-    data, forecast, quiet, subject = result.data, result.forecast, result.forecast.quiet, subject_of(result)
-    if result.record and result.record.rejected:
-        yield rates_change(result.record, last_year(result))
-    yield (
-        f"The record has {counted(sum(data.eruptions), 'eruption')}{subject.of_size} "
-        f"at {counted(data.volcanoes, 'volcano', 'volcanoes')}."
-    )
+def _estimates(result: PosteriorResult, where: str) -> Iterator[str]:
+    forecast, quiet = result.forecast, result.forecast.quiet
     yield (
         f"The share of active volcanoes is {_estimate(result.parameters.active_share)}, "
         f"and their mean rate is {_estimate(result.parameters.mean_rate, ' a year')}."
     )
     within, chance = f"Within {forecast.horizon_years:g} years", percent(forecast.any_probability)
-    where = f"at the {counted(forecast.volcanoes, 'volcano', 'volcanoes')}{subject.where or ' reported on'}"
     if is_led_by_tail(forecast.rate):
         yield f"{within}, the chance of an eruption {where} is {chance}."
     else:
@@ -96,11 +116,26 @@ def summary(result: PosteriorResult) -> Iterator[str]:
         yield f"{within}, expect {expected} eruptions {where}; the chance of at least one is {chance}."
     if forecast.rate:
         yield from _total_rate(forecast.rate)
+    if forecast.rate_at_most:
+        yield (
+            "With so few eruptions that leans on the prior: the record alone allows a total rate of up to "
+            f"{number(forecast.rate_at_most, 2)} a year (a 95% upper limit)."
+        )
     if quiet.volcanoes:
         yield (
             f"Among the {quiet.volcanoes:,} with no recorded eruption, "
             f"the chance of one is {percent(quiet.any_probability)}."
         )
+
+
+def summary(result: PosteriorResult) -> Iterator[str]:
+    data, forecast, subject = result.data, result.forecast, subject_of(result)
+    yield (
+        f"The record has {counted(sum(data.eruptions), 'eruption')}{subject.of_size} "
+        f"at {counted(data.volcanoes, 'volcano', 'volcanoes')}."
+    )
+    where = f"at the {counted(forecast.volcanoes, 'volcano', 'volcanoes')}{subject.where or ' reported on'}"
+    yield from _upper_limit(forecast, where) if is_decided_by_bound(forecast) else _estimates(result, where)
     yield from erupting_words(result.volcanoes, last_year(result))
     if result.intake:
         yield result.intake.summary

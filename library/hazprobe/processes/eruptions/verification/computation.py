@@ -52,11 +52,11 @@ def _seconds_a_replication(experiment: Experiment) -> float:
 
 
 def plan(job: VerificationJob) -> int:
-    replications = job.request.replications
-    by_time = math.ceil(replications * _seconds_a_replication(experiment_of(job.request)) / _SECONDS_A_PART)
+    replications = job.fitted.replications
+    by_time = math.ceil(replications * _seconds_a_replication(experiment_of(job.fitted)) / _SECONDS_A_PART)
     return min(max(by_time, min(replications // _LEAST_IN_A_SHORT_PART, _PARTS_OF_A_SHORT_JOB)), replications)
 
 
 def compute(job: VerificationJob, part: Part) -> VerificationPart:
-    request, experiment = job.request, experiment_of(job.request)
+    request, experiment = job.fitted, experiment_of(job.fitted)
     return VerificationPart(scores=experiment.scores(request.seed, part.share(request.replications)).tolist())

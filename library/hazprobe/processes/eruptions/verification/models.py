@@ -11,9 +11,9 @@ from hazprobe.limits import check_limit
 from hazprobe.processes.eruptions.models.catalogue import Intake
 from hazprobe.processes.eruptions.models.counts import CountRow
 from hazprobe.processes.eruptions.models.requests import EruptionModel, check_can_be_simulated
+from hazprobe.processes.eruptions.models.results import FitResult
 from hazprobe.processes.eruptions.verification import format_1
 from hazprobe.schemas.fields import Model, OpenProbability, PositiveCount, Seed
-from hazprobe.schemas.results import Result
 from hazprobe.schemas.significance import Decision, Significance
 
 
@@ -137,7 +137,7 @@ class Design(Model):
     """1 without `recording_by_group`."""
 
 
-class VerificationResult(Result):
+class VerificationResult(FitResult):
     passed: bool
     p_value: float
     """The smallest P value of all the checks, times their number."""

@@ -20,7 +20,6 @@ from hazprobe.processes.eruptions.verification.summary import (
     notices,
     summary,
 )
-from hazprobe.schemas.results import settings_of
 from hazprobe.schemas.significance import Decision
 from hazprobe.significance.verdict import decide, verdict_of
 
@@ -88,7 +87,7 @@ def _coverage(level: float, found: uniformity.Coverage, tests: int, significance
 
 
 def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> VerificationResult:
-    request, scores = job.request, np.concatenate([part.scores for part in parts])
+    request, scores = job.fitted, np.concatenate([part.scores for part in parts])
     assessment = uniformity.assess(scores, request.levels)
     tests, significance = len(assessment.p_values), request.significance
     quantities = list(_quantities(request.quantity_names(), scores, assessment, significance))
@@ -101,7 +100,8 @@ def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> Verificati
     result = VerificationResult(
         summary="",
         warnings=[*job.warnings, *notices(request, passed)],
-        settings=settings_of(request, bulk=["counts"], files=job.files),
+        settings=job.settings,
+        refitted_periods=job.refitted_periods,
         passed=passed,
         p_value=verdict.p_value,
         checks=tests,
@@ -115,5 +115,5 @@ def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> Verificati
         coverage=coverage,
         intake=job.intake,
     )
-    result.summary = " ".join(summary(request, result))
+    result.summary = " ".join([*summary(request, result), *job.refit])
     return result

@@ -2,13 +2,55 @@
 
 from hazprobe.processes.eruptions.posterior.models import Forecast, PosteriorResult, Volcano
 from hazprobe.processes.eruptions.posterior.report import dates, population, ranking, recording
-from hazprobe.processes.eruptions.posterior.summary import is_led_by_tail, last_year, subject_of
+from hazprobe.processes.eruptions.posterior.summary import (
+    chance_at_most,
+    is_decided_by_bound,
+    is_led_by_tail,
+    last_year,
+    subject_of,
+)
 from hazprobe.processes.eruptions.ranking import Ranking
 from hazprobe.processes.eruptions.report import SOURCE, assumptions, intake_section
 from hazprobe.reports.page import Finding, Page, Report, Table
 from hazprobe.wording import counted, exact, expected_count, number, percent, short
 
 _MOST_LOCAL = 2
+
+
+def _recorded(result: PosteriorResult) -> tuple[str, str]:
+    total, volcanoes = sum(result.data.eruptions), counted(result.data.volcanoes, "volcano", "volcanoes")
+    return f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} in the record of {volcanoes}"
+
+
+def _upper_limit(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
+    forecast, subject = result.forecast, subject_of(result)
+    volcanoes = counted(forecast.volcanoes, "volcano", "volcanoes") + subject.where
+    within = f"within {counted(forecast.horizon_years, 'year')}"
+    limit = [(number(forecast.rate_at_most, 2), "eruptions a year at most, as a 95% upper limit")]
+    return Finding(
+        tone="weak",
+        verdict="An upper limit only",
+        headline=f"The chance of an eruption{subject.of_size} {within}, at {volcanoes}, is at most "
+        f"{percent(chance_at_most(forecast))}",
+        meaning="The limit rests on the years of known recording alone. A bound of the prior, and not the "
+        "record, decides every other rate and chance in this report, so do not quote them.",
+        numbers=[
+            *limit * bool(forecast.rate_at_most),
+            *ranked.in_eruption(last_year(result)),
+            _recorded(result),
+        ],
+    )
+
+
+def _verdict(result: PosteriorResult) -> tuple[bool, str]:
+    """Whether the dates leave the estimate in doubt, and what to call it."""
+    if not (result.record and result.record.rejected):
+        return False, "Long-term estimate"
+    if not result.refitted_periods:
+        return True, "Long-term estimate, but the dates reject steady rates"
+    trend, waking = result.record.trend, result.record.wake_and_sleep
+    in_doubt = bool((trend and trend.statistic < 0) or (waking and waking.decision.rejected))
+    return in_doubt, f"Long-term estimate, with the recording known only from {result.record.steady_from}"
 
 
 def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
@@ -37,16 +79,14 @@ def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
             (percent(local.eruption_probability), f"at {short(local.id, 40)}, with its local record")
         )
     numbers += ranked.in_eruption(last_year(result))
-    unsteady = bool(result.record and result.record.rejected)
-    record = f"in the record of {counted(result.data.volcanoes, 'volcano', 'volcanoes')}"
-    total = sum(result.data.eruptions)
+    in_doubt, verdict = _verdict(result)
     return Finding(
-        tone="weak" if unsteady else "estimate",
-        verdict="Long-term estimate" + ", but the dates reject steady rates" * unsteady,
+        tone="weak" if in_doubt else "estimate",
+        verdict=verdict,
         headline=headline,
         meaning="This covers eruptions of the size that the data count, whether or not they get recorded. "
         "It rests on the historical record and on steady rates, and takes no account of any present unrest.",
-        numbers=[*numbers, (f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} {record}")],
+        numbers=[*numbers, _recorded(result)],
     )
 
 
@@ -59,6 +99,8 @@ def _forecast_table(result: PosteriorResult) -> Table:
         ("Chance of at least one", percent(forecast.any_probability)),
         ("Volcanoes with no recorded eruption", f"{quiet.volcanoes:,}"),
     ]
+    if forecast.rate_at_most:
+        pairs.insert(1, ("Eruptions a year at most, as a 95% upper limit", number(forecast.rate_at_most, 2)))
     if quiet.volcanoes:
         pairs += [
             ("How many of those are expected to be active", expected_count(quiet.expected_active)),
@@ -81,7 +123,7 @@ def _page(result: PosteriorResult) -> Page:
     fitted = subject.everywhere
     return Page(
         title=f"Rates of eruptions{subject.words}" if subject.words else "Eruption rates",
-        finding=_finding(result, ranked),
+        finding=(_upper_limit if is_decided_by_bound(result.forecast) else _finding)(result, ranked),
         sections=[
             subject.section(
                 "Which volcanoes are most likely to erupt",
@@ -100,7 +142,9 @@ def _page(result: PosteriorResult) -> Page:
             ),
             fitted.section(
                 "An active volcano with no record of its own",
-                [
+                []
+                if is_decided_by_bound(result.forecast)
+                else [
                     population.new_volcano_chart(result),
                     population.rate_table("Its rate and return period", new.rate, new.return_period_years),
                 ],
@@ -110,7 +154,7 @@ def _page(result: PosteriorResult) -> Page:
                 [recording.chart(result), recording.period_table(result), recording.group_table(result)],
             ),
             intake_section(result.intake),
-            assumptions(result.settings),
+            assumptions(result.as_fitted),
         ],
         method=f"The model is that of {SOURCE}: some volcanoes are active, each erupts at a steady rate "
         "of its own, and some eruptions go unrecorded. The numerical error is about "

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hazprobe.processes.eruptions.posterior.models import DatedRecord, DateTest
+from hazprobe.processes.eruptions.models.results import DatedRecord, DateTest
 from hazprobe.processes.eruptions.report import DATE_TESTS, span_label
 from hazprobe.reports import axes
 from hazprobe.reports.page import Block, Chart, Column, Table
@@ -51,7 +51,7 @@ def blocks(record: DatedRecord | None) -> list[Block]:
         Column("Result", lambda pair: "Rejects" if pair[1].decision.rejected else "Passes", "outcome"),
     ]
     years = listed([span_label(span.start, span.end) for span in record.tested])
-    note = f"They use {years}, whose recording is taken as known. {p_note(record.significance)}"
+    note = f"They use {years}, whose recording was given as known. {p_note(record.significance)}"
     table = Table.of(
         "Tests of steady rates", tests, columns, note=note, mark=lambda p: p[1].decision.rejected
     )

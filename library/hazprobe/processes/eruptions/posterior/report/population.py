@@ -34,7 +34,7 @@ class Parameter(NamedTuple):
 
 
 def _parameters(result: PosteriorResult) -> list[Parameter]:
-    settings = result.settings
+    settings = result.as_fitted
     shared = [
         Parameter(label, getattr(result.parameters, name), settings["priors"][name])
         for name, label in PARAMETERS.items()

@@ -84,7 +84,7 @@ def tables(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Table | N
         Column("Recorded eruptions", recorded),
         Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
     ]
-    periods, size = period_labels(result.settings), subject_of(result).size or "the size that is counted"
+    periods, size = period_labels(result.as_fitted), subject_of(result).size or "the size that is counted"
     note = (
         f"Recorded eruptions are those of {' + '.join(periods) if len(periods) <= 3 else 'all the periods'}. "
         f"“Can reach this size” is the chance that the volcano ever has eruptions of {size}, whatever "
@@ -108,7 +108,7 @@ def local_table(result: PosteriorResult) -> Table | None:
 
 
 def records(result: PosteriorResult) -> Iterator[Record]:
-    periods = [f"eruptions_{period['start']}_{period['end']}" for period in result.settings["periods"]]
+    periods = [f"eruptions_{period['start']}_{period['end']}" for period in result.as_fitted["periods"]]
     ranking = Ranking(result.volcanoes)
     for volcano in ranking.erupting + ranking.others:
         quantiles = volcano.rate.quantiles

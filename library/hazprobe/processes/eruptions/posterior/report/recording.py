@@ -20,7 +20,7 @@ _TITLE = "The share of eruptions that were recorded"
 
 
 def _uncertain_periods(result: PosteriorResult) -> list[int]:
-    periods = enumerate(result.settings["periods"])
+    periods = enumerate(result.as_fitted["periods"])
     return [index for index, period in periods if isinstance(period["recording"], dict)]
 
 
@@ -35,7 +35,7 @@ def _draw_margins(panel: "Axes", margins: Sequence[Margin], fixed: Sequence[bool
 
 
 def chart(result: PosteriorResult) -> Chart | None:
-    uncertain, labels = _uncertain_periods(result), period_labels(result.settings)
+    uncertain, labels = _uncertain_periods(result), period_labels(result.as_fitted)
     if not uncertain:
         return None
     if result.groups:
@@ -94,12 +94,12 @@ def _span_heading(result: PosteriorResult) -> str:
 
 
 def period_table(result: PosteriorResult) -> Table:
-    labels, uncertain = period_labels(result.settings), _uncertain_periods(result)
+    labels, uncertain = period_labels(result.as_fitted), _uncertain_periods(result)
     margins = result.parameters.recording
 
     def estimate(index: int) -> str:
         if index not in uncertain:
-            return f"{level(result.settings['periods'][index]['recording'])}, assumed"
+            return f"{level(result.as_fitted['periods'][index]['recording'])}, assumed"
         return percent(margins[index].mean) if margins else "by group"
 
     columns: list[Column[int]] = [
@@ -112,7 +112,7 @@ def period_table(result: PosteriorResult) -> Table:
 
 
 def group_table(result: PosteriorResult) -> Table | None:
-    labels = period_labels(result.settings)
+    labels = period_labels(result.as_fitted)
     pairs = [(group, period) for group in result.groups or [] for period in _uncertain_periods(result)]
     columns: list[Column[tuple[Group, int]]] = [
         Column("Group", lambda pair: short(pair[0].name), "text"),

@@ -108,7 +108,7 @@ def _page(result: VerificationResult) -> Page:
                 [charts.coverage_chart(result), _coverage_table(result, significance)],
             ),
             intake_section(result.intake),
-            assumptions(result.settings),
+            assumptions(result.as_fitted),
         ],
         method=f"The model, and its verification by simulation, are those of {SOURCE}.",
     )
