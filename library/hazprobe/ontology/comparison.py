@@ -15,7 +15,7 @@ from scipy import special
 from hazprobe.arrays import Floats, Ints
 from hazprobe.ontology.laws import Counting
 from hazprobe.ontology.scatter import lasting_variance
-from hazprobe.ontology.sharing import Correlation, Periods, covariance
+from hazprobe.ontology.sharing import Correlation, Periods, SharedEvents, covariance
 from hazprobe.significance.tails import CountLaw
 
 _RULED_OUT = 1e-250
@@ -75,7 +75,7 @@ def standard_error(
 
     A calm window would make any rival look sure to lose, so the model of distances is not taken at the
     hazard that was seen, S. It is taken where the models tie, held between S and Wilson's upper limit for
-    the total: the m at which m − S = z √(Dm).
+    the total.
     """
     stations = contrast.stations[records]
 
@@ -93,8 +93,7 @@ def standard_error(
 
     tie, seen = float(contrast.years @ contrast.means), int(contrast.exceedances.sum())
     dispersion = max(by_distance(contrast.means, np.ones_like(contrast.means)) / tie, 1)
-    half = _normal_reach(significance) * math.sqrt(dispersion) / 2
-    means = contrast.means / tie * np.clip(tie, seen, (half + math.sqrt(half**2 + seen)) ** 2)
+    means = contrast.means / tie * np.clip(tie, seen, _highest_mean(seen, dispersion, significance))
     variance = by_distance(means, contrast.slopes)
     if counted:
         variance = max(variance, _jackknife(contrast, periods, records, *counted))
@@ -104,6 +103,27 @@ def standard_error(
     places[stations] = periods.places
     of_ground = lasting_variance(lasting, places) if correlation else float(lasting @ lasting)
     return math.sqrt(max(variance, 0) + of_ground)
+
+
+def correlation_of_series(shared: SharedEvents, significance: float) -> Correlation:
+    """What a series shows of the stations' correlation, at the hazard at which `standard_error` is taken.
+
+    The periods of `shared` have the means at which the models tie. Wilson's limit and the dispersion depend
+    on each other, so they are found in turn, downward from the tie, which ends at the safest pair.
+    """
+    assert shared.series
+    seen, tie, dispersion = int(shared.series[0].observed.sum()), shared.periods.expected, shared.dispersion
+    while (depth := _highest_mean(seen, dispersion, significance) / tie) < 1:
+        if (lower := shared.dispersion_at(depth)) >= dispersion:
+            break
+        dispersion = lower
+    return shared.correlation_for(dispersion)
+
+
+def _highest_mean(seen: int, dispersion: float, significance: float) -> float:
+    """Wilson's upper limit for a total S is the m at which m − S = z √(Dm)."""
+    half = _normal_reach(significance) * math.sqrt(dispersion) / 2
+    return (half + math.sqrt(half**2 + seen)) ** 2
 
 
 def _normal_reach(significance: float) -> float:

@@ -175,15 +175,18 @@ class SharedEvents:
 
     @cached_property
     def dispersion(self) -> float:
+        return self.dispersion_at(1)
+
+    def dispersion_at(self, depth: float) -> float:
         """D is the largest of what the least distance implies and what a series shows in two ways.
 
         One is the dispersion of its yearly totals. But a window without a great event has a low total and
         calm yearly totals together. Its weaker records still show how events are shared, so the other is
-        the yearly dispersion of the M largest records, where M is the expected total.
+        the yearly dispersion of the M largest records, where M is `depth` times the expected total.
         """
         if not self.series:
             return self._least
-        return max(self._least, self.series[0].dispersion(), self._of_the_largest(1)[0])
+        return max(self._least, self.series[0].dispersion(), self._of_the_largest(depth)[0])
 
     @property
     def deeper_dispersions(self) -> list[float]:
@@ -244,10 +247,9 @@ class SharedEvents:
         by_distance = min(self._least**2 / self._whole / _WHOLE_NETWORK, self._whole)
         return max(by_distance, self.dispersion if self.series else 1.0)
 
-    @property
-    def correlation(self) -> Correlation:
-        """Its widespread share makes the stations' correlations add up to D, as far as they can."""
-        excess, room = self.dispersion - self._least, self._whole - self._least
+    def correlation_for(self, dispersion: float) -> Correlation:
+        """Its widespread share makes the stations' correlations add up to this D, as far as they can."""
+        excess, room = dispersion - self._least, self._whole - self._least
         return Correlation(self.reach.least_km, min(excess / room, 1) if room > 0 else 0)
 
     @cached_property

@@ -90,10 +90,9 @@ def test_exceedances_of_one_value_are_all_kept():
 
 def test_the_correlation_of_a_series_gives_back_its_dispersion():
     shared = series((3, 1, 1.2), (14, 11, 0.6))
-    assert 0 < shared.correlation.widespread < 1
-    assert implied_dispersion(PERIODS, PERIODS, shared.correlation, "events") == pytest.approx(
-        shared.dispersion
-    )
+    correlation = shared.correlation_for(shared.dispersion)
+    assert 0 < correlation.widespread < 1
+    assert implied_dispersion(PERIODS, PERIODS, correlation, "events") == pytest.approx(shared.dispersion)
 
 
 def test_deeper_records_foresee_the_dispersion_at_other_rates():

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from hazprobe.limits import check_limit
-from hazprobe.ontology.comparison import log_mass, tying_means
+from hazprobe.ontology.comparison import correlation_of_series, log_mass, tying_means
 from hazprobe.ontology.ensemble import Branches
 from hazprobe.ontology.predictive import Ensemble, Prediction
 from hazprobe.ontology.sharing import Correlation
@@ -84,9 +84,8 @@ def prepare(inputs: Mapping[str, Any], uploads: Uploads) -> ComparisonJob:
     if reach and rows.counts[0].chronicle:
         # Taken where the models tie, so that the order of the two makes no difference.
         tied = replace(rows, means=tying_means(rows.means, rival_rows.means))
-        shown = (
-            tied.shared_events(own.tested, tied.spans(own), reach).correlation for own in ensemble.groups
-        )
+        shared = (tied.shared_events(group.tested, tied.spans(group), reach) for group in ensemble.groups)
+        shown = (correlation_of_series(each, request.significance) for each in shared)
         from_series = max(shown, key=lambda correlation: correlation.widespread)
     counted = (
         [(row, year) for row in tested for year in rows.counted_years(row)]

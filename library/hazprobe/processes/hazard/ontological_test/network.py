@@ -97,7 +97,8 @@ class Rows:
         if group.calibration:
             # A calibration row tells the less for every row that it shares events with, tested ones too.
             own, among = (self.shared_events(rows, spans, reach) for rows in (group.calibration, every))
-            with_all = implied_dispersion(own.periods, among.periods, among.correlation, self.counting)
+            correlation = among.correlation_for(among.dispersion)
+            with_all = implied_dispersion(own.periods, among.periods, correlation, self.counting)
             found["calibration_dispersion"] = max(own.dispersion, with_all)
         return group.model_copy(update=found)
 
