@@ -84,6 +84,7 @@ def hindcast_row(files: dict[str, Any], min_vei: int, start: int, end: int) -> s
     inputs: dict[str, Any] = {"catalogue": {"min_vei": min_vei}}
     outlook = hazprobe.eruption_outlook(inputs | {"later": {"start": start, "end": end}, "seed": 1}, **files)
     *early, last = outlook.settings["periods"]
+    inputs |= {"assume_steady": True}
     years, levels = end + 1 - start, ((np.arange(100) + 0.5) / 100).tolist()
     asked = {"periods": [*early, last | {"recording": 1}], "horizon_years": years, "quantiles": levels}
     fitted = hazprobe.posterior(inputs | asked, **files)

@@ -25,7 +25,8 @@ def separate(lists: dict[str, Path], min_vei: int, first_year: int, start: int) 
     periods = [{"start": first, "end": after - 1} for first, after in pairwise([*cuts, start])]
     periods[-1]["recording"] = 1
     inputs = {"periods": periods, "catalogue": {"min_vei": min_vei}, "horizon_years": END + 1 - start}
-    return {each.id: each.eruption_probability for each in hazprobe.posterior(inputs, **lists).volcanoes}
+    fitted = hazprobe.posterior(inputs | {"assume_steady": True}, **lists)
+    return {each.id: each.eruption_probability for each in fitted.volcanoes}
 
 
 def main() -> None:

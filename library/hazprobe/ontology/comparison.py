@@ -19,6 +19,7 @@ from hazprobe.ontology.sharing import Correlation, Periods, SharedEvents, covari
 from hazprobe.significance.tails import CountLaw
 
 _RULED_OUT = 1e-250
+_SHORTER_KM = (10, 50, 150, 500)
 
 
 def log_mass(law: CountLaw, count: int) -> float | None:
@@ -79,7 +80,7 @@ def standard_error(
     """
     stations = contrast.stations[records]
 
-    def by_distance(means: Floats, factors: Floats) -> float:
+    def by_distance(means: Floats, factors: Floats, correlation: Correlation | None) -> float:
         # A year's count varies most at a chance of a half, which errs on the safe side of it.
         own = replace(periods, means=(np.minimum(means, 0.5) if counting == "years" else means)[records])
         if correlation:
@@ -92,16 +93,18 @@ def standard_error(
         )
 
     tie, seen = float(contrast.years @ contrast.means), int(contrast.exceedances.sum())
-    dispersion = max(by_distance(contrast.means, np.ones_like(contrast.means)) / tie, 1)
+    dispersion = max(by_distance(contrast.means, np.ones_like(contrast.means), correlation) / tie, 1)
     means = contrast.means / tie * np.clip(tie, seen, _highest_mean(seen, dispersion, significance))
-    variance = by_distance(means, contrast.slopes)
+    # Shared events cancel between stations whose slopes differ in sign, so a long reach alone is not safe.
+    shorter = [Correlation(km) for km in _SHORTER_KM if correlation and km <= correlation.km]
+    variance = max(by_distance(means, contrast.slopes, each) for each in {correlation, *shorter})
     if counted:
         variance = max(variance, _jackknife(contrast, periods, records, *counted))
     sds = contrast.slopes * contrast.years * means * contrast.variations
     lasting = np.bincount(contrast.stations, sds).astype(np.float64)
     places = np.zeros((len(lasting), 2))
     places[stations] = periods.places
-    of_ground = lasting_variance(lasting, places) if correlation else float(lasting @ lasting)
+    of_ground = max(float(lasting @ lasting), lasting_variance(lasting, places) if correlation else 0)
     return math.sqrt(max(variance, 0) + of_ground)
 
 

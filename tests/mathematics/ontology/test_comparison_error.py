@@ -9,7 +9,7 @@ import pytest
 
 from hazprobe.ontology.comparison import Contrast, standard_error
 from hazprobe.ontology.network import distances_km
-from hazprobe.ontology.sharing import Correlation, Periods
+from hazprobe.ontology.sharing import NO_LIMIT_KM, Correlation, Periods
 
 STATIONS = np.array([0, 0, 1, 2])
 PLACES = np.array([[13.0, 42.0], [13.2, 42.1], [13.5, 41.8]])
@@ -59,3 +59,16 @@ def test_site_scatter_adds_the_variance_that_lasting_amplifications_give(tie, is
         *(simulated_squares(each, random, bool(correlation_km)) for each in (VARIATIONS, none))
     )
     assert scattered**2 - plain**2 == pytest.approx(added.mean(), abs=4 * added.std() / np.sqrt(HISTORIES))
+
+
+@pytest.mark.parametrize("variation", [0, 0.5])
+def test_what_two_stations_share_never_cancels_their_opposite_errors(variation):
+    """Reference: the variance of the difference of two counts of 20, correlated as at 10 km."""
+    both, places = np.ones(2), np.array([[13.0, 42.0], [13.0, 42.2]])
+    contrast = Contrast(
+        np.array([1.0, -1]), np.array([20, 20]), 40 * both, both / 2, variation * both, np.arange(2)
+    )
+    periods = Periods(0 * both, 40 * both, places, both / 2)
+    error = standard_error(contrast, periods, np.arange(2), None, Correlation(NO_LIMIT_KM), "events", 0.05)
+    at_ten_km = 1 / (1 + (22.24 / 10) ** 2)
+    assert error**2 == pytest.approx(40 * (1 - at_ten_km) + 2 * (20 * variation) ** 2, rel=1e-3)

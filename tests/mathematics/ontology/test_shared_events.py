@@ -1,9 +1,12 @@
 """What distances and a series say of shared events, and the law in lumps. All records are made up."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from hazprobe.ontology.comparison import correlation_of_series
 from hazprobe.ontology.experiment import decisions, share_of_totals, verdict_levels
 from hazprobe.ontology.laws import lumpy_at_most
 from hazprobe.ontology.overdispersed import Sharing
@@ -93,6 +96,17 @@ def test_the_correlation_of_a_series_gives_back_its_dispersion():
     correlation = shared.correlation_for(shared.dispersion)
     assert 0 < correlation.widespread < 1
     assert implied_dispersion(PERIODS, PERIODS, correlation, "events") == pytest.approx(shared.dispersion)
+
+
+def test_a_comparison_wants_records_only_up_to_the_highest_hazard_that_the_total_allows():
+    """Reference: 18 lone records give D = m / 18, so Wilson's m − 18 = z √(Dm) is linear in m."""
+    periods, years = replace(PERIODS, means=10 * PERIODS.means), np.arange(18)
+    found = YearlyTotals.of(periods, years), Peaks(years, np.full(18, 2.0))
+    shared = SharedEvents(periods, "events", Reach(1e-3, NO_LIMIT_KM), found)
+    highest = 18 / (1 - stats.norm.ppf(0.975) / np.sqrt(18))
+    correlation = correlation_of_series(shared, 0.05)
+    assert implied_dispersion(periods, periods, correlation, "events") == pytest.approx(np.ceil(highest) / 18)
+    assert shared.dispersion == pytest.approx(10 * EXPECTED / 18)
 
 
 def test_deeper_records_foresee_the_dispersion_at_other_rates():

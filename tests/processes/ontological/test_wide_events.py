@@ -147,13 +147,6 @@ def test_a_calm_window_gives_the_lower_model_no_win_if_its_weak_records_were_sha
     assert other_way.difference.standard_error == pytest.approx(together.difference.standard_error)
 
 
-def test_a_rival_far_above_what_was_seen_loses_though_the_series_has_no_weak_records():
-    """Records are wanted only up to the highest hazard that the total allows, and not up to the tie."""
-    exceedances = [(n % STATIONS, 1991 + n, 0.3) for n in range(18)]
-    models = line(rate=0.05) | {"rival": line(rate=0.5)["ensemble"]}
-    assert hazprobe.model_comparison(models | series(exceedances)).better == "ensemble"
-
-
 @pytest.mark.parametrize("region", [TRENCH, STORMS], ids=["trench", "storms"])
 @pytest.mark.parametrize("way", ["counts", "series"])
 def test_false_alarms_stay_within_the_significance(region, way):

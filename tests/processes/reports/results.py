@@ -140,7 +140,7 @@ JOBS = {
         _example("twenty-curves/test-2.json"),
         {"ensemble": ["twenty-curves/curves.csv"]},
     ),
-    "two thresholds": ("ontological-test", _example("openquake/records.json"), _OPENQUAKE),
+    "three thresholds": ("ontological-test", _example("openquake/records.json"), _OPENQUAKE),
     "named network": ("ontological-test", network(200, AWKWARD_NAMES, west=177), {}),
     "comparison": (
         "model-comparison",

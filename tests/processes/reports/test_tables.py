@@ -52,8 +52,8 @@ def test_only_text_that_a_spreadsheet_would_run_is_changed(name, written):
 
 
 def test_each_ontological_row_has_its_tails_and_a_null_is_blank():
-    rows = read(render_table(*stored("two thresholds")))
-    tests = json.loads(stored("two thresholds")[1])["tests"]
+    rows = read(render_table(*stored("three thresholds")))
+    tests = json.loads(stored("three thresholds")[1])["tests"]
     for row, test in zip(rows, tests, strict=True):
         assert (row["site"], float(row["threshold"]), row["unit"]) == (test["site"], test["threshold"], "g")
         assert float(row["discrete_at_most"]) == test["discrete"]["at_most"]
