@@ -24,7 +24,8 @@ RANKS: Floats = ndtr(_SCORES)
 WEIGHTS: Floats = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 
 # The shapes that are tried: coefficients of variation from 0.001 to 4.
-_SHAPES = np.expm1(np.linspace(0.001, np.log(5), 400)) ** -2
+_LEAST_CV = 0.001
+_SHAPES = np.expm1(np.linspace(_LEAST_CV, np.log(5), 400)) ** -2
 # A wide Gamma and a narrow one share their upper fractiles, and the median says little.
 _TELLS_ALONE = 0.35
 _MOST_STEPS = 100
@@ -73,7 +74,7 @@ def spread_about(rates: Floats, cv: float, counting: Counting) -> Floats:
     They are the quantiles of a Gamma with the coefficient of variation `cv`, scaled so that a year's expected
     count stays as it was: the rate for events, and 1 − exp(−rate) for years.
     """
-    relative = np.asarray(gammaincinv(cv**-2, RANKS), np.float64)[:, None]
+    relative = np.asarray(gammaincinv(max(cv, _LEAST_CV) ** -2, RANKS), np.float64)[:, None]
     return _with_mean(rates, relative, rates, 1 if counting == "years" else None).T
 
 

@@ -15,7 +15,7 @@ STATIONS = np.array([0, 0, 1, 2])
 PLACES = np.array([[13.0, 42.0], [13.2, 42.1], [13.5, 41.8]])
 STARTS, ENDS = np.array([1950.0, 2000, 1980, 1990]), np.array([2000.0, 2020, 2020, 2020])
 YEARS = ENDS - STARTS
-SLOPES = np.array([0.9, -0.6, 0.7, -1.2])
+SLOPES = np.array([0.9, -0.6, 0.7, 1.2])
 EXCEEDANCES = np.array([15, 8, 10, 6])
 VARIATIONS = np.array([0.5, 0.3, 0.7])
 """By station."""

@@ -215,6 +215,12 @@ def test_the_spread_moves_no_expected_count_and_the_bare_mean_keeps_every_other_
     assert spread["p_value"] > bare["p_value"] > bare["mean_hazard_p_value"]
 
 
+@pytest.mark.parametrize("cv", [1e-300, 2])
+def test_the_ends_of_the_spread_keep_the_expected_count(run, cv):
+    result = run(alone(assumed_cv=cv) | {"observations": [{"exceedances": 30, "years": 100}]})
+    assert result["tests"][0]["expected"] == pytest.approx(100 * -np.expm1(-0.5))
+
+
 def test_a_spread_is_refused_beside_branches(refusal):
     inputs = line() | counts(1)
     assert refusal(inputs | {"ensemble": inputs["ensemble"] | {"assumed_cv": 0.3}}).startswith(
