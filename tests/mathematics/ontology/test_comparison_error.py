@@ -72,3 +72,15 @@ def test_what_two_stations_share_never_cancels_their_opposite_errors(variation):
     error = standard_error(contrast, periods, np.arange(2), None, Correlation(NO_LIMIT_KM), "events", 0.05)
     at_ten_km = 1 / (1 + (22.24 / 10) ** 2)
     assert error**2 == pytest.approx(40 * (1 - at_ten_km) + 2 * (20 * variation) ** 2, rel=1e-3)
+
+
+def test_a_long_reach_allows_for_events_that_reach_only_the_stations_of_one_sign():
+    """Reference: the variance of four counts of 20, written out at each distance. It is largest at 500 km."""
+    ones, slopes, north = np.ones(4), np.array([1.0, 1, -1, -1]), np.array([0.0, 2, 20, 22])
+    places = np.column_stack([0 * ones, north])
+    contrast = Contrast(slopes, np.full(4, 20), 40 * ones, ones / 2, 0 * ones, np.arange(4))
+    periods = Periods(0 * ones, 40 * ones, places, ones / 2)
+    error = standard_error(contrast, periods, np.arange(4), None, Correlation(NO_LIMIT_KM), "events", 0.05)
+    apart = 111.195 * np.subtract.outer(north, north)
+    variances = [20 * slopes @ (1 / (1 + (apart / km) ** 2)) @ slopes for km in (10, 50, 150, 500)]
+    assert error**2 == pytest.approx(max(variances), rel=0.01)

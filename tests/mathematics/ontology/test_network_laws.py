@@ -10,7 +10,7 @@ from hazprobe.ontology.curves import HazardCurves
 from hazprobe.ontology.ensemble import Branches, Record, log_scores
 from hazprobe.ontology.fields import FieldLaws, Stretches, total_masses
 from hazprobe.ontology.network import distances_km
-from hazprobe.ontology.overdispersed import Sharing
+from hazprobe.ontology.overdispersed import OverdispersedTotal, Sharing
 from hazprobe.ontology.predictive import Calibration, Options, Prediction
 from hazprobe.ontology.scatter import LogCurves, SiteScatter
 from hazprobe.ontology.sharing import NO_LIMIT_KM, Correlation, Periods, YearlyTotals, covariance
@@ -147,3 +147,22 @@ def test_years_join_a_years_earthquakes_at_each_station_that_ran():
     pairs = footprints((1000, [0]), (400, [1]), (1200, [0, 1]))
     masses = total_masses(*pairs, 2000, Stretches.of([[(0, 10)], [(6, 10)]]), "years")
     assert masses[:15] == pytest.approx(np.bincount(totals, minlength=15) / len(totals), abs=0.005)
+
+
+def test_power_counts_neither_on_a_wide_laws_low_totals_nor_on_a_window_having_an_event():
+    """Reference: scipy's Poisson, of 40 lone exceedances and of two events that reach 20 stations each."""
+    records = [Record(0, 50, station, station) for station in range(20)]
+    total = OverdispersedTotal(Branches(np.full((20, 1), 0.02), np.ones(1)), records, "events")
+    sharing = Sharing(20, lump=20)
+    assert total.at_multiple(30, 2, sharing).at_most == pytest.approx(stats.poisson.cdf(30, 40), rel=1e-4)
+    assert total.at_multiple(5, 2, sharing).at_least == pytest.approx(stats.poisson.sf(0, 2), rel=1e-4)
+
+
+def test_power_allows_for_the_ground_that_neighbours_share():
+    """Reference: the log-normal's moments, and scipy's negative binomial."""
+    records = [Record(3, 40, station, station) for station in range(5)]
+    found = OverdispersedTotal(scattered(5), records, "events").at_multiple(8, 3, Sharing(shared_ground=2.5))
+    mean = 3 * 200 * RATES.mean()
+    variance = mean + 2.5 * 5 * (mean / 5) ** 2 * np.expm1((SLOPE * SD) ** 2)
+    expected = stats.nbinom.sf(7, mean**2 / (variance - mean), mean / variance)
+    assert found.at_least == pytest.approx(expected, rel=1e-3)

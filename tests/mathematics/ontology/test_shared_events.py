@@ -144,3 +144,27 @@ def test_the_tests_levels_add_up_to_the_significance_and_are_those_that_reject(t
     assert (10 * row + totals * total, totals * total) == pytest.approx((0.05, of_totals))
     decided = decisions([row] * 10, [total] * totals, 0.05, share)
     assert [each.p_value for each in decided] == pytest.approx([0.05] * (10 + totals))
+
+
+def test_a_full_series_foresees_no_more_dispersion_than_there_are_stations():
+    full = [(index % YEARS, 1, 0.2 + index / 1000) for index in range(STATIONS * YEARS)]
+    assert series(*full, counting="years").deeper_dispersions[-1] == pytest.approx(STATIONS)
+
+
+def test_no_dispersion_makes_stations_more_than_fully_correlated():
+    correlation = series((3, 1, 1.2)).correlation_for(3 * STATIONS)
+    assert implied_dispersion(PERIODS, PERIODS, correlation, "events") == pytest.approx(STATIONS)
+
+
+def test_lumps_never_make_a_low_total_less_likely():
+    """Reference: scipy's negative binomial, with a mean of 40 and a variance of 800."""
+    found = np.array(
+        [Sharing(20, lump=20).tails(count, np.array([40.0]), np.zeros(1))[1].item() for count in range(40)]
+    )
+    assert (found >= stats.nbinom.cdf(np.arange(40), 40 / 19, 1 / 20) - 1e-9).all()
+
+
+def test_a_foreseen_dispersion_brings_its_own_lumps():
+    """Reference: with two events expected, each at 20 stations, none comes with a chance of exp(−2)."""
+    foreseen = Sharing(2, lump=2).at_dispersion(20)
+    assert foreseen.tails(0, np.array([40.0]), np.zeros(1))[1] == pytest.approx(np.exp(-2), rel=1e-5)

@@ -108,3 +108,9 @@ def edited(name, old, new):
 )
 def test_fields_that_are_unfit_are_refused_with_their_cause(refusal, change, files, said):
     assert said in refusal(INPUTS | change, fields=files)
+
+
+def test_fields_leave_nothing_of_what_a_distance_implied(run):
+    quiet = INPUTS | {"observations": [{"site": name, "exceedances": 0, "years": 20} for name in "AB"]}
+    near, far = (run(quiet | {"correlation_km": km}, fields=export())["pooled"] for km in (1, 1e6))
+    assert near == far

@@ -10,6 +10,7 @@ import hazprobe
 from benchmarks import comparisons, false_alarms
 from benchmarks.earthquakes import Region
 from benchmarks.wide_events import Storms, Trench
+from hazprobe.processes.hazard.model_comparison.computation import prepare as prepare_comparison
 
 TRENCH = Trench(stations=25, years=20, great_a_year=0.15, seed=21)
 STORMS = Storms(stations=25, years=20, seed=22)
@@ -233,3 +234,31 @@ def test_a_mean_alone_passes_where_its_unpublished_tree_is_right():
     records = false_alarms.histories(region, 100)
     spread, bare = (false_alarms.rejected_share(way, region, records) for way in false_alarms.OF_A_MEAN)
     assert spread <= 0.05 < bare
+
+
+def test_a_comparison_takes_the_sharing_of_the_threshold_that_shows_the_most():
+    lone = [(n, 1991 + n, 0.5 + n / 100) for n in range(STATIONS)]
+    wide = [(n, year, 0.15 + year / 1e5 + n / 1e7) for year in range(2005, 2015) for n in range(STATIONS)]
+    inputs = line() | series(lone + wide) | {"rival": line(rate=0.08)["ensemble"]}
+    low, high, both = (
+        prepare_comparison(inputs | {"threshold": each}, {}).correlation.widespread
+        for each in (0.1, 0.4, [0.1, 0.4])
+    )
+    assert both == low > 0.5 > high
+
+
+def test_the_verdicts_power_is_that_of_a_total_at_its_own_share_of_the_significance(run):
+    """Reference: the totals' own power, when the whole significance is 0.05 × 0.9 / 3."""
+    inputs = line(rate=0.3) | series(APART) | {"threshold": [0.15, 0.2, 0.3], "correlation_km": 1}
+    totals = run(inputs | {"significance": 0.015})["pooled"]
+    best = min(total["power"]["factor_above"] for total in totals)
+    assert run(inputs)["power"]["factor_above"] == pytest.approx(best)
+
+
+def test_the_bare_mean_at_several_thresholds_is_the_verdict_without_a_spread(run):
+    inputs = line() | series(APART) | {"threshold": [0.15, 0.2, 0.3], "correlation_km": 50}
+    spread, bare = (
+        run(inputs | {"ensemble": inputs["ensemble"] | {"mean_only": True, "assumed_cv": cv}})
+        for cv in (None, 0)
+    )
+    assert spread["bare_mean"]["p_value"] == bare["p_value"] < 1
