@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 import hazprobe
-from hazprobe.errors import InputError
+from hazprobe.errors import ComputationError, InputError
+from hazprobe.eruptions import bounds
 from hazprobe.models import PosteriorRequest
 from hazprobe.processes.eruptions.steady_rates import cut_at
 from tests.processes.posterior.test_posterior_dates import FIXED, dated, period, rows_of
@@ -183,3 +184,27 @@ def test_what_is_reported_holds_the_total_of_a_sparse_list(expected):
             low <= expected / 200 <= (forecast.rate_at_most or high)
         )
     assert held >= 0.85
+
+
+def test_the_lower_bound_decides_the_total_of_a_very_long_list_with_one_eruption():
+    """Reference: with no bound, one eruption in 200 years gives an exponential law, of median log 2 / 200."""
+    forecast = hazprobe.posterior(quiet(20_000, 1)).forecast
+    assert forecast.rate.quantiles[1].value > 2 * math.log(2) / 200
+    assert forecast.return_period_years is None
+
+
+def test_a_pressed_bound_is_taken_to_decide_if_the_fit_without_it_fails(monkeypatch):
+    def fail(*_, **__):
+        raise ComputationError("out of reach")
+
+    monkeypatch.setattr(bounds, "fit", fail)
+    priors = {"active_share": 1, "rate_cv": 0.2, "mean_rate": {"log_uniform": [1e-6, 4e-3]}}
+    forecast = hazprobe.posterior(quiet(10, *[2] * 10, priors=priors)).forecast
+    assert forecast.return_period_years is None
+    assert forecast.rate_at_most == pytest.approx(stats.chi2.ppf(0.95, 42) / 400)
+
+
+def test_a_row_of_several_volcanoes_counts_the_eruptions_of_each():
+    inputs = quiet(10)
+    inputs["counts"].append({"eruptions": [1], "volcanoes": 5})
+    assert hazprobe.posterior(inputs).forecast.rate_at_most is None
