@@ -203,6 +203,8 @@ def test_a_mean_alone_has_a_stated_spread_and_the_bare_mean_beside_it(run, cv):
     assert result["bare_mean"] == {"p_value": pytest.approx(2 * stats.poisson.sf(71, 50)), "rejected": True}
     assert not result["rejected"]
     assert "Taken as exact, the mean is rejected" in result["summary"]
+    assert result["paper_p_value"] == pytest.approx(result["bare_mean"]["p_value"])
+    assert "The mean hazard alone" not in result["summary"]
 
 
 def test_the_spread_moves_no_expected_count_and_the_bare_mean_keeps_every_other_allowance(run):

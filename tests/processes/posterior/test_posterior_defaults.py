@@ -208,3 +208,16 @@ def test_a_row_of_several_volcanoes_counts_the_eruptions_of_each():
     inputs = quiet(10)
     inputs["counts"].append({"eruptions": [1], "volcanoes": 5})
     assert hazprobe.posterior(inputs).forecast.rate_at_most is None
+
+
+def test_a_few_reported_volcanoes_of_a_sparse_record_get_their_limit_too():
+    """Reference: no eruption in 200 years allows a rate of up to ln(20) / 200."""
+    inputs = quiet(10, 1, 1, report_on={"ids": ["calm"]})
+    inputs["counts"].append({"id": "calm", "eruptions": [0]})
+    assert 0 < hazprobe.posterior(inputs).forecast.rate_at_most <= math.log(20) / 200 * (1 + 1e-9)
+
+
+def test_where_a_bound_decides_no_warning_sends_the_reader_to_the_medians():
+    [warning] = hazprobe.posterior(quiet(10)).warnings
+    assert "rate_at_most" in warning.message
+    assert "Read the medians" not in warning.message

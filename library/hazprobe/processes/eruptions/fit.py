@@ -25,7 +25,11 @@ def unmatched_terms(request: FitRequest) -> list[str]:
 
 
 def bound_warnings(
-    posterior: Posterior, periods: Sequence[Period], group_names: Sequence[str]
+    posterior: Posterior,
+    periods: Sequence[Period],
+    group_names: Sequence[str],
+    *,
+    decides_total: bool = False,
 ) -> list[Notice]:
     priors = posterior.priors
     parameters = [
@@ -42,7 +46,12 @@ def bound_warnings(
         for bound in pressed_bounds(prior, margin, is_probability=is_probability)
     ]
     sentences = []
-    if upper_bound_decides_mean(priors.mean_rate, posterior.mean_rate):
+    if decides_total:
+        sentences.append(
+            "A bound of mean_rate decides the total rate, medians and intervals included. "
+            "Read forecast.rate_at_most, which no prior decides."
+        )
+    elif upper_bound_decides_mean(priors.mean_rate, posterior.mean_rate):
         sentences.append(
             f"The upper bound of mean_rate, {priors.mean_rate.high:g}, decides its posterior mean and that "
             "of a new volcano's rate, through a far tail that the data cannot rule out. Read the medians "

@@ -137,7 +137,7 @@ class Forecast(Model):
     """Null too where a prior's bound decides the total rate."""
     rate_at_most: float | None = None
     """A 95% upper limit of that rate, from the years of known recording and no prior. It is given where a
-    bound decides the rate, and for the total of a whole record with fewer than five eruptions."""
+    bound decides the rate, and where the whole record has fewer than five eruptions."""
 
 
 class PosteriorResult(FitResult):

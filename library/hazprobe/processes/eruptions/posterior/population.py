@@ -124,7 +124,7 @@ def describe_population(
     own, opposite = np.split(total.quantiles, 2)
     at_most = None
     by_bound = bound_decides_total(model.posterior, counts, reported)
-    if by_bound or (reported.all() and prior_narrows_total(priors, counts)):
+    if by_bound or prior_narrows_total(priors, counts):
         anchors = request.anchors()
         least = [prior.low * (index in anchors) for index, prior in enumerate(priors.recording)]
         at_most = upper_limit(counts, np.array(least), reported)
@@ -141,7 +141,7 @@ def describe_population(
         quiet_any_probability=at_quiet,
         log_evidence=posterior.log_evidence,
         numerical_error=error,
-        warnings=bound_warnings(posterior, request.periods, names) + notices,
+        warnings=bound_warnings(posterior, request.periods, names, decides_total=by_bound) + notices,
         total_rate=Distribution(**distribution_fields(total.mean, total.sd, quantiles, own)),
         return_period_years=None if by_bound else _return_periods(quantiles, opposite),
         rate_at_most=at_most,

@@ -93,7 +93,11 @@ def compute(job: OntologicalJob, part: Part) -> OntologicalPart:
         thresholds = {job.rows[row].threshold for row in rows}
         threshold = thresholds.pop() if len(thresholds) == 1 else None
         found = _outcome(prediction, own, threshold, options, calibrated=bool(job.groups[0].calibration))
-        found.bare_p_value = bare.p_value(predict(bare)) if bare else None
+        if bare:
+            # The paper puts no spread about a mean.
+            of_mean = predict(bare)
+            found.bare_p_value = bare.p_value(of_mean)
+            found.paper_p_value = of_mean.as_in_the_paper("beta").p_value(options.alternative)
         return found
 
     totals = [

@@ -80,7 +80,7 @@ class _Account:
                 "costs power, above all against too high a model. A series wins it back, best at three "
                 "thresholds, and so does a shorter correlation_km, if you know that it holds."
             )
-        elif self._shares_by_estimate and len(result.pooled or []) == 1:
+        elif self._shares_by_estimate and len(result.pooled or []) == 1 and result.settings["threshold"]:
             yield "A series is stronger at three thresholds, if they are chosen before the records are seen."
 
     def _basis(self) -> Iterator[str]:
@@ -132,7 +132,10 @@ class _Account:
                 message=f"Passing means little: a true rate ten times {' or '.join(sides)} than the mean "
                 "hazard's could well have passed too.",
             )
-        if result.mean_hazard_rejected != result.rejected:
+        if result.mean_hazard_rejected not in (
+            result.rejected,
+            result.bare_mean and result.bare_mean.rejected,
+        ):
             yield Notice(
                 code=WarningCode.MEAN_HAZARD_DISAGREES,
                 message=f"The mean hazard alone {other_way}, but that test leaves out the ensemble's own "
