@@ -12,8 +12,7 @@ import numpy as np
 from benchmarks.earthquakes import Region
 from benchmarks.false_alarms import REGIONS, WIDE, histories
 from hazprobe.arrays import Floats
-from hazprobe.processes.execution import run_job
-from hazprobe.processes.hazard.model_comparison import PROCESS
+from hazprobe.processes.hazard import MODEL_COMPARISON as PROCESS
 
 
 def scaled(region: Region, factors: Floats | float) -> dict[str, Any]:
@@ -36,7 +35,7 @@ def results(
     found = []
     for series in histories(region, count, branch=len(region.tree[0]) // 2):
         records = region.as_series(series) if as_series else {"observations": region.counts(series)}
-        found.append(run_job(PROCESS, PROCESS.prepare(models | records, {})))
+        found.append(PROCESS.run(PROCESS.prepare(models | records, {})))
     return found
 
 

@@ -14,12 +14,11 @@ import numpy as np
 
 from benchmarks.earthquakes import LAST_YEAR, Region
 from benchmarks.wide_events import Storms, Trench
+from hazprobe.analyses.hazard.job import OntologicalJob
+from hazprobe.analyses.hazard.predictions import Predictions
 from hazprobe.ontology.ensemble import Record, log_scores, updated_weights
 from hazprobe.ontology.experiment import verdict
-from hazprobe.processes.execution import run_job
-from hazprobe.processes.hazard.ontological_test import PROCESS
-from hazprobe.processes.hazard.ontological_test.computation import Predictions
-from hazprobe.processes.hazard.ontological_test.job import OntologicalJob
+from hazprobe.processes.hazard import ONTOLOGICAL_TEST as PROCESS
 from hazprobe.uploads import Upload
 
 PAPER = {"correlation_km": 0, "site_scatter": 0, "extension": "beta"}
@@ -146,7 +145,7 @@ def power_as_stated(way: str, region: Region, count: int) -> Iterable[tuple[floa
     rejected.
     """
     stated = [
-        run_job(PROCESS, WAYS[way](region, series)).model_dump()["power"] for series in histories(region, 21)
+        PROCESS.run(WAYS[way](region, series)).model_dump()["power"] for series in histories(region, 21)
     ]
     weights, middle = region.tree[0], len(region.tree[0]) // 2
     for side, never in (("factor_above", math.inf), ("factor_below", 0)):

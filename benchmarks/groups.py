@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks import workloads
 from benchmarks.rows import Row, duration, in_megabytes, in_units
 from hazprobe.processes.definition import AnyProcess
-from hazprobe.processes.eruptions.forecast_test import PROCESS as FORECAST_TEST
-from hazprobe.processes.eruptions.posterior import PROCESS as POSTERIOR
-from hazprobe.processes.execution import encode, run_job
+from hazprobe.processes.eruptions import FORECAST_TEST as FORECAST_TEST
+from hazprobe.processes.eruptions import POSTERIOR as POSTERIOR
+from hazprobe.processes.execution import encode
 from hazprobe.uploads import Upload
 
 BY_COUNTRY: workloads.Inputs = {
@@ -65,7 +65,7 @@ def timed(
     start = time.process_time()
     job = process.prepare(inputs, uploads)
     ends = [time.process_time()]
-    encode(run_job(process, job, lambda _: ends.append(time.process_time())))
+    encode(process.run(job, lambda _: ends.append(time.process_time())))
     return time.process_time() - start, float(np.diff(ends).max())
 
 

@@ -11,10 +11,10 @@ from benchmarks.rows import Row, in_megabytes, in_seconds, in_units
 from benchmarks.unit import median_seconds
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.fit import fit
-from hazprobe.processes.eruptions.example import TABLE_1
-from hazprobe.processes.eruptions.posterior import PROCESS
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
-from hazprobe.processes.execution import encode, run_job
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
+from hazprobe.processes.eruptions import POSTERIOR as PROCESS
+from hazprobe.processes.examples import TABLE_1
+from hazprobe.processes.execution import encode
 
 
 def summaries(request: PosteriorRequest) -> Floats:
@@ -29,7 +29,7 @@ def summary_seconds(request: PosteriorRequest, repeats: int = 21) -> float:
 
 
 def whole_seconds(inputs: workloads.Inputs, repeats: int) -> float:
-    return median_seconds(lambda: encode(run_job(PROCESS, PROCESS.prepare(inputs, {}))), repeats)
+    return median_seconds(lambda: encode(PROCESS.run(PROCESS.prepare(inputs, {}))), repeats)
 
 
 def posterior_rows(unit: float, pair: workloads.Pair | None) -> Iterator[Row]:
@@ -71,7 +71,7 @@ def ontological_rows(unit: float) -> Iterator[Row]:
     region = Region(stations=100)
     [series] = false_alarms.histories(region, 1)
     network = median_seconds(
-        lambda: encode(run_job(false_alarms.PROCESS, false_alarms.as_series(region, series))), 11
+        lambda: encode(false_alarms.PROCESS.run(false_alarms.as_series(region, series))), 11
     )
     yield in_units("100 stations × 81 branches, a series, with every allowance", network, unit, 100)
     yield in_seconds("1,000 branches × 200 sites × 20 levels, arrays to result", seconds[1000], 2)

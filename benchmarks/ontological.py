@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from hazprobe.processes.execution import run_job
-from hazprobe.processes.hazard.ontological_test import PROCESS
+from hazprobe.processes.hazard import ONTOLOGICAL_TEST as PROCESS
 
 THRESHOLD = 0.1
 
@@ -74,7 +73,7 @@ def _work() -> None:
     stored = sys.stdin.buffer.read()
     start = time.process_time()
     job = PROCESS.job_model.model_validate_json(stored)
-    result = run_job(PROCESS, job).model_dump_json()
+    result = PROCESS.run(job).model_dump_json()
     seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(seconds, peak, len(result))

@@ -15,7 +15,7 @@ from scipy import stats
 import hazprobe
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.checks.log_score import log_score
-from hazprobe.processes.eruptions.eruption_outlook.models import BUSY
+from hazprobe.results.eruptions.eruption_outlook import BUSY
 
 _YEARS = np.arange(1800, 2030)
 """A made-up world gives each volcano a rate in each of these."""

@@ -19,7 +19,7 @@ from benchmarks.groups import distinct_windows
 from benchmarks.ontological import synthetic_inputs
 from benchmarks.rows import Row, in_megabytes, in_seconds, in_units, speed_up
 from benchmarks.unit import median_seconds
-from hazprobe.processes.eruptions.example import TABLE_1
+from hazprobe.processes.examples import TABLE_1
 from hazprobe_cli.client import Client
 from tests.live.service import HAZPROBE, KEYS, Service, eventually
 

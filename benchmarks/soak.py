@@ -51,7 +51,6 @@ class Kind:
 
 def kinds_of_job() -> list[Kind]:
     """Every process's example; where it takes replications, with enough of them to be split."""
-    from hazprobe.processes.execution import prepare_job
     from hazprobe.processes.registry import PROCESSES
     from tests.live.examples import example_of, in_process
 
@@ -61,11 +60,11 @@ def kinds_of_job() -> list[Kind]:
         examples = examples if "seed" in examples[0] else examples[:1]
         if "replications" in process.request_model.model_fields:
             larger = (examples[0] | {"replications": count} for count in (100, 200, 400, 1000))
-            examples += [one for one in larger if process.plan(prepare_job(process, one, {})) > 2][:1]
+            examples += [one for one in larger if process.plan(process.prepare(one, {})) > 2][:1]
         for inputs in examples:
             began = time.process_time()
             result = in_process(name, inputs)
-            parts = process.plan(prepare_job(process, inputs, {}))
+            parts = process.plan(process.prepare(inputs, {}))
             kinds.append(Kind(name, inputs, parts, result, time.process_time() - began))
     return kinds
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hazprobe
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
-from hazprobe.processes.eruptions.steady_rates import dated_record
+from hazprobe.analyses.eruptions.steady_rates import dated_record
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 
 
 class World(NamedTuple):

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from hazprobe.processes.eruptions.example import PAPER_MODEL, TABLE_1
-from hazprobe.processes.eruptions.posterior import PROCESS
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
+from hazprobe.processes.eruptions import POSTERIOR as PROCESS
+from hazprobe.processes.examples import PAPER_MODEL, TABLE_1
 from hazprobe.uploads import Upload
 
 Inputs = dict[str, Any]

@@ -21,7 +21,7 @@ from benchmarks.peers.comparison import compare  # noqa: E402
 from benchmarks.publishing import hardware, publish  # noqa: E402
 from benchmarks.rows import duration, speed_up  # noqa: E402
 from benchmarks.unit import median_seconds  # noqa: E402
-from hazprobe.processes.eruptions.example import TABLE_1  # noqa: E402
+from hazprobe.processes.examples import TABLE_1  # noqa: E402
 
 
 def _lines(pair: workloads.Pair) -> Iterator[str]:

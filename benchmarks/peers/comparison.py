@@ -10,7 +10,7 @@ from benchmarks.in_process import summaries
 from benchmarks.peers.model import DRAWS, Run, Sampler, statistics_of
 from benchmarks.peers.samplers import SAMPLERS
 from hazprobe.arrays import Floats
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 
 _LONG_RUN = 10
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.eruptions.priors import LogUniform
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 
 CHAINS, WARM_UP, DRAWS = 4, 1000, 1000
 

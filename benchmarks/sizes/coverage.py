@@ -17,7 +17,7 @@ from hazprobe.eruptions.sizes.counts import CLASSES, MIN_VEI, SizeCounts, or_lar
 from hazprobe.eruptions.sizes.fit import SizeFit, run_chain
 from hazprobe.eruptions.sizes.likelihood import SizeModel
 from hazprobe.eruptions.sizes.priors import LEAST_VARIANCE, Priors, Shared
-from hazprobe.processes.eruptions.frequency_magnitude.models import AGREEMENT_SIGNIFICANCE
+from hazprobe.results.eruptions.frequency_magnitude import AGREEMENT_SIGNIFICANCE
 from hazprobe.significance.verdict import decide
 
 WORLDS, NATIONS, NATIONAL_VOLCANOES = 79, 158, 30

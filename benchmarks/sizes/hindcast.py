@@ -11,8 +11,8 @@ import numpy as np
 import hazprobe
 from benchmarks.sizes.lists import given_lists, print_row
 from hazprobe.eruptions.checks.log_score import log_score
-from hazprobe.processes.eruptions.frequency_magnitude import PROCESS
-from hazprobe.processes.sources import read_uploads
+from hazprobe.processes.arguments import read_uploads
+from hazprobe.processes.eruptions import FREQUENCY_MAGNITUDE as PROCESS
 
 END = 2019
 SEPARATE_SIZES = (3, 4, 5, 6)

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from hazprobe.analyses.eruptions.size_fit import arrays_of
 from hazprobe.eruptions.sizes.counts import SizeCounts
-from hazprobe.processes.eruptions.frequency_magnitude import PROCESS
-from hazprobe.processes.eruptions.frequency_magnitude.preparation import arrays_of
-from hazprobe.processes.sources import read_uploads
+from hazprobe.processes.arguments import read_uploads
+from hazprobe.processes.eruptions import FREQUENCY_MAGNITUDE as PROCESS
 
 
 def given_lists(description: str) -> dict[str, Path]:

@@ -1,22 +1,26 @@
 """A typed client of the service."""
 
+import io
 import json
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, BinaryIO, Literal, Self, TypeVar
 from urllib.parse import quote
 
+from hazprobe.data.rows import DataObject
 from hazprobe.errors import InputError
-from hazprobe.processes.eruptions.forecast_test.models import ForecastTestResult
-from hazprobe.processes.eruptions.model_check.models import ModelCheckResult
-from hazprobe.processes.eruptions.posterior.models import PosteriorResult
-from hazprobe.processes.eruptions.verification.models import VerificationResult
-from hazprobe.processes.hazard.ontological_test.models import OntologicalResult
+from hazprobe.io.frames import FrameSource
+from hazprobe.processes.arguments import Inputs, read_call, read_inputs, read_uploads
 from hazprobe.processes.registry import PROCESSES, process_named
-from hazprobe.processes.sources import File, Files, Inputs, read_inputs, read_uploads
-from hazprobe.schemas.results import Result
+from hazprobe.results.eruptions.forecast_test import ForecastTestResult
+from hazprobe.results.eruptions.model_check import ModelCheckResult
+from hazprobe.results.eruptions.posterior import PosteriorResult
+from hazprobe.results.eruptions.verification import VerificationResult
+from hazprobe.results.hazard.ontological_test import OntologicalResult
+from hazprobe.results.result import Result
+from hazprobe.uploads import Upload
 from hazprobe_cli.connection import Connection
 from hazprobe_cli.errors import JobFailedError, ServiceError
 
@@ -24,7 +28,15 @@ __all__ = ["Client", "InputError", "Job", "JobFailedError", "ServiceError"]
 
 ResultT = TypeVar("ResultT", bound=Result)
 
+Given = Inputs | DataObject | None
 _POLL_SECONDS, _WATCHED_POLL_SECONDS = 10, 1
+
+
+def _sendable(part: str, file: Upload) -> tuple[str, BinaryIO]:
+    """The service takes files, so a data frame travels as one."""
+    if isinstance(file.source, FrameSource):
+        return f"{part}.csv", io.BytesIO(file.source.frame.to_csv(index=False).encode())
+    return file.name, file.source.open()
 
 
 @dataclass(frozen=True)
@@ -81,8 +93,8 @@ class Job:
 class Client:
     """Each call submits a job, waits for it and returns its result.
 
-    Inputs are a request model, a dict or the path of a JSON file; files are paths or data frames, by the
-    name of their part. Calls are repeated through an outage of up to `patience` seconds, and never start
+    It takes the arguments of the library's function of the same name.
+    Calls are repeated through an outage of up to `patience` seconds, and never start
     a job twice. They raise `InputError`, `JobFailedError` or `ServiceError`, with the service's message.
     """
 
@@ -100,16 +112,19 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def submit(self, process: str, inputs: Inputs | None = None, **files: Files | None) -> Job:
+    def submit(self, process: str, inputs: Given = None, *data: DataObject, **keywords: Any) -> Job:
         """Start a job and return at once."""
-        text, uploads = json.dumps({"inputs": read_inputs(inputs)}), read_uploads(files)
+        # A later release of the service may have a process that this one lacks.
+        if process in PROCESSES or isinstance(inputs, DataObject):
+            given, uploads, _ = read_call(process_named(process), [inputs, *data], keywords)
+        else:
+            given, uploads = read_inputs(inputs), read_uploads(keywords)
+        text = json.dumps({"inputs": given})
         headers = {"Prefer": "respond-async", "Idempotency-Key": str(uuid.uuid4())}
         body: dict[str, Any] = {"content": text, "headers": headers | {"Content-Type": "application/json"}}
         if uploads:
             # httpx sends each piece by piece, and from its start again when the request is repeated.
-            parts = [
-                (part, (file.name, file.source.open())) for part, given in uploads.items() for file in given
-            ]
+            parts = [(part, _sendable(part, file)) for part, files in uploads.items() for file in files]
             body = {"files": [("inputs", ("inputs", text.encode())), *parts], "headers": headers}
         path = f"processes/{quote(process, safe='')}/{'upload' if uploads else 'execution'}"
         answer = self._connection.request("POST", path, **body)
@@ -122,30 +137,25 @@ class Client:
     def job(self, job_id: str) -> Job:
         return Job(job_id, self._connection)
 
-    def posterior(self, inputs: Inputs | None = None, **files: File) -> PosteriorResult:
-        """Files: `counts`, or `eruptions` and `volcanoes`."""
-        return self.submit("posterior", inputs, **files).wait().result(PosteriorResult)
+    def posterior(self, inputs: Given = None, *data: DataObject, **keywords: Any) -> PosteriorResult:
+        return self.submit("posterior", inputs, *data, **keywords).wait().result(PosteriorResult)
 
-    def verification(self, inputs: Inputs | None = None, **files: File) -> VerificationResult:
-        """Files: as `posterior`, for their design."""
-        return self.submit("verification", inputs, **files).wait().result(VerificationResult)
+    def verification(self, inputs: Given = None, *data: DataObject, **keywords: Any) -> VerificationResult:
+        return self.submit("verification", inputs, *data, **keywords).wait().result(VerificationResult)
 
-    def model_check(self, inputs: Inputs | None = None, **files: File) -> ModelCheckResult:
-        """Files: as `posterior`."""
-        return self.submit("model-check", inputs, **files).wait().result(ModelCheckResult)
+    def model_check(self, inputs: Given = None, *data: DataObject, **keywords: Any) -> ModelCheckResult:
+        return self.submit("model-check", inputs, *data, **keywords).wait().result(ModelCheckResult)
 
-    def forecast_test(self, inputs: Inputs | None = None, **files: File) -> ForecastTestResult:
-        """Files: as `posterior`."""
-        return self.submit("forecast-test", inputs, **files).wait().result(ForecastTestResult)
+    def forecast_test(self, inputs: Given = None, *data: DataObject, **keywords: Any) -> ForecastTestResult:
+        return self.submit("forecast-test", inputs, *data, **keywords).wait().result(ForecastTestResult)
 
-    def ontological_test(self, inputs: Inputs | None = None, **files: Files) -> OntologicalResult:
-        """Files: `ensemble`, one or several; `observations`, or `series` and `operating`."""
-        return self.submit("ontological-test", inputs, **files).wait().result(OntologicalResult)
+    def ontological_test(self, inputs: Given = None, *data: DataObject, **keywords: Any) -> OntologicalResult:
+        return self.submit("ontological-test", inputs, *data, **keywords).wait().result(OntologicalResult)
 
-    def run(self, process: str, inputs: Inputs | None = None, **files: Files | None) -> Any:
+    def run(self, process: str, inputs: Given = None, *data: DataObject, **keywords: Any) -> Any:
         """Any process, by its id."""
         found = process_named(process)
-        return self.submit(found.id, inputs, **files).wait().result(found.result_model)
+        return self.submit(found.id, inputs, *data, **keywords).wait().result(found.result_model)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """Every process is a method. One that is written out above only adds its types."""

@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hazprobe.processes.definition import AnyProcess, Flag, with_values
+from hazprobe.processes.definition import AnyProcess
+from hazprobe.processes.flags import Flag, with_values
 
 
 def assignment(text: str) -> tuple[str, Any]:
@@ -39,7 +40,7 @@ def add_input_flags(parser: argparse.ArgumentParser, process: AnyProcess) -> Non
             action="append" if flag.repeatable else "store",
             type=_converter(flag),
             metavar=flag.metavar,
-            help=flag.help + "; repeatable" * flag.repeatable,
+            help=flag.help.replace("%", "%%") + " It may be repeated." * flag.repeatable,
         )
     group.add_argument(
         "--set",

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from hazprobe.errors import InputError
+from hazprobe.processes.arguments import read_inputs, read_uploads
 from hazprobe.processes.definition import AnyProcess
-from hazprobe.processes.execution import encode, prepare_job, run_job
+from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.processes.rendering import render_report, render_table
-from hazprobe.processes.sources import read_inputs, read_uploads
 from hazprobe.uploads import Upload
 from hazprobe_cli.client import Client, Job
 from hazprobe_cli.input_flags import add_input_flags, with_flags
@@ -58,7 +58,7 @@ def run(arguments: Sequence[str]) -> int:
     inputs = with_flags(process, read_inputs(source), options)
     if options.url is None:
         with progress_bar(process.id) as show:
-            result = run_job(process, prepare_job(process, inputs, read_uploads(files)), show)
+            result = process.run(process.prepare(inputs, read_uploads(files)), show)
         _deliver(_LocalJob(process.id, encode(result)), options)
     else:
         with Client(options.url, os.environ.get("HAZPROBE_API_KEY"), patience=options.patience) as client:

@@ -1,6 +1,6 @@
 """Every failure that hazprobe raises on purpose."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class HazprobeError(Exception):
@@ -14,7 +14,7 @@ class Problem(NamedTuple):
     message: str
 
 
-class InputError(HazprobeError):
+class InputError(HazprobeError, ValueError):
     """The inputs cannot be used as they are."""
 
     def __init__(self, *problems: Problem) -> None:
@@ -22,7 +22,7 @@ class InputError(HazprobeError):
         self.problems = problems
 
     @classmethod
-    def at(cls, location: str, message: str) -> "InputError":
+    def at(cls, location: str, message: str) -> Self:
         return cls(Problem(location, message))
 
     def __str__(self) -> str:

@@ -1,25 +1,30 @@
 """The functions behind `import hazprobe`: run a process here, with no server, and draw its result."""
 
-from collections.abc import Callable
 from typing import Any, Literal
 
+from hazprobe.data.rows import DataObject
 from hazprobe.errors import InputError
 from hazprobe.processes import rendering
-from hazprobe.processes.definition import AnyProcess
-from hazprobe.processes.execution import prepare_job, run_job
+from hazprobe.processes.arguments import Inputs, read_call
 from hazprobe.processes.registry import PROCESSES, process_named
-from hazprobe.processes.sources import Files, Inputs, read_inputs, read_uploads
-from hazprobe.schemas.results import Result
+from hazprobe.results.result import Result
 
 
-def run(process: str, inputs: Inputs | None = None, **files: Files | None) -> Any:
-    """Run a process, such as "posterior", and return its result model.
+def run(
+    process: str, inputs: Inputs | DataObject | None = None, *data: DataObject | None, **keywords: Any
+) -> Any:
+    """Ask a question by the id of its process, such as "model-check", and return its result.
 
-    `inputs` is a dict, a request model or the path of a JSON file. Each file is a path or a data frame,
-    named by its part. Raises `InputError`, or `ComputationError` if the promised accuracy is out of reach.
+    The arguments are those of the question's own function, which has their types.
     """
     found = process_named(process)
-    return run_job(found, prepare_job(found, read_inputs(inputs), read_uploads(files)))
+    return found.run(found.prepare(*read_call(found, [inputs, *data], keywords)))
+
+
+def answer(process: str, arguments: dict[str, Any]) -> Any:
+    """Run a process on the arguments of its function, of which all but the keywords come first."""
+    positional = [arguments.pop(name) for name in ("inputs", "second", "third") if name in arguments]
+    return run(process, *positional, **arguments)
 
 
 def report(result: Result) -> str:
@@ -42,26 +47,6 @@ def figure(result: Result, name: str, format: Literal["svg", "png"] = "svg") -> 
     if format not in ("svg", "png"):
         raise InputError.at("format", 'must be "svg" or "png"')
     return rendering.render_figure(_process_id(result), result, name, format)
-
-
-def process_functions() -> dict[str, Callable[..., Any]]:
-    return {process.name: _function_of(process) for process in PROCESSES.values()}
-
-
-def _function_of(process: AnyProcess) -> Callable[..., Any]:
-    def function(inputs: Inputs | None = None, **files: Files | None) -> Any:
-        return run(process.id, inputs, **files)
-
-    function.__module__, function.__name__, function.__qualname__ = "hazprobe", process.name, process.name
-    function.__doc__ = "\n".join(
-        [
-            f"{process.description}\n",
-            f"`inputs` is a dict, a {process.request_model.__name__} or the path of a JSON file.",
-            f"Returns a {process.result_model.__name__}. Each file is a path or a data frame:\n",
-            *(f"{name}: {part.description}" for name, part in process.file_parts.items()),
-        ]
-    )
-    return function
 
 
 def _process_id(result: Result) -> str:

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit, limits
+from hazprobe.schema import Model
 
 ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 
@@ -191,6 +192,31 @@ def is_small(size: int) -> bool:
 
 
 def kept_if_small(uploads: Uploads) -> Uploads:
+    """Return the same files, with those on disk read into memory if all of them together are small."""
     if not is_small(sum(file.source.size for files in uploads.values() for file in files)):
         return uploads
-    return {part: [replace(file, held=file.content) for file in files] for part, files in uploads.items()}
+    return {
+        part: [replace(file, held=file.content) if isinstance(file.held, OnDisk) else file for file in files]
+        for part, files in uploads.items()
+    }
+
+
+class FileDigest(Model):
+    part: str
+    name: str
+    sha256: str
+    encoding: str | None = None
+    """What a text file was taken to be in. If names come out wrong, save it as UTF-8."""
+
+
+def file_digests(uploads: Uploads) -> list[FileDigest]:
+    return [
+        FileDigest(
+            part=part,
+            name=upload.name,
+            sha256=upload.source.sha256,
+            encoding=upload.encoding,
+        )
+        for part in sorted(uploads)
+        for upload in sorted(uploads[part], key=lambda upload: upload.name)
+    ]

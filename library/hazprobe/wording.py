@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
 from hazprobe.significance.verdict import rejects
@@ -91,6 +91,10 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def span_label(start: int, end: int) -> str:
+    return f"{start}–{end}" if start >= 0 else f"{start} to {end}".replace("-", "−")
+
+
 def expected_count(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else number(value, 3 if value >= 1 else 2)
 
@@ -117,3 +121,19 @@ def short(name: str | None, most: int = 100) -> str:
     head = sum(width <= 2 * most // 3 for width in accumulate(widths))
     tail = sum(width < most - 2 * most // 3 for width in accumulate(reversed(widths)))
     return f"{name[:head]}…{name[len(name) - tail :]}"
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message, cut short if it is long."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def some_quoted(texts: Iterable[str | None], most: int = 40) -> str:
+    """The first few of a user's headers or values, for a message."""
+    distinct = list(dict.fromkeys(filter(None, texts)))
+    return ", ".join([*map(quoted, distinct[:most]), *["..."] * (len(distinct) > most)]) or "only blanks"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first few of a list, for a message."""
+    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

@@ -2,7 +2,7 @@
 
 from fastapi import Depends, FastAPI
 
-from hazprobe.schemas.results import VERSION
+from hazprobe.results.result import VERSION
 from hazprobe_jobs.settings import Settings
 from hazprobe_service.access import authenticate
 from hazprobe_service.backend import run_backend

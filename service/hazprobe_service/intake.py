@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from fastapi import Request
+from python_multipart.multipart import parse_options_header
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartException, MultiPartParser
 
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit, limits
-from hazprobe.processes.execution import Execution, encode, prepare_job, read_execution
+from hazprobe.processes.execution import Execution, encode, read_execution
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.schemas.results import file_digests
-from hazprobe.uploads import OnDisk, Source, Upload, Uploads
+from hazprobe.uploads import OnDisk, Source, Upload, Uploads, file_digests
 from hazprobe_jobs.store.jobs import Submission
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.spool import spooled
@@ -54,8 +54,8 @@ class _FormParser(MultiPartParser):
             max_fields=MOST_FORM_PARTS,
             max_part_size=limits().max_file_bytes,
         )
-        self.contents: list[bytes | Source] = []
-        """Of each part that is a file."""
+        self.contents: list[bytes | tuple[int, int]] = []
+        """For each part that is a file: its start and size in the body, or its few bytes."""
         self._body, self._chunk, self._chunk_start, self._text_bytes = body, b"", 0, 0
 
     async def _chunks(self) -> AsyncGenerator[bytes, None]:
@@ -68,9 +68,28 @@ class _FormParser(MultiPartParser):
         super().on_part_begin()
         self._start: int | None = None
         self._size, self._held_back = 0, b""
+        self._header, self._disposition = [b"", b""], b""
+
+    def on_header_field(self, data: bytes, start: int, end: int) -> None:
+        super().on_header_field(data, start, end)
+        self._header[0] += data[start:end]
+
+    def on_header_value(self, data: bytes, start: int, end: int) -> None:
+        super().on_header_value(data, start, end)
+        self._header[1] += data[start:end]
+
+    def on_header_end(self) -> None:
+        super().on_header_end()
+        (name, value), self._header = self._header, [b"", b""]
+        if name.lower() == b"content-disposition":
+            self._disposition = value
+
+    def on_headers_finished(self) -> None:
+        super().on_headers_finished()
+        self._is_file = b"filename" in parse_options_header(self._disposition)[1]
 
     def on_part_data(self, data: bytes, start: int, end: int) -> None:
-        if self._current_part.file is None:
+        if not self._is_file:
             self._text_bytes += end - start
             check_limit("max_file_bytes", self._text_bytes, "bytes of parts without a file name", "body")
             super().on_part_data(data, start, end)
@@ -82,11 +101,8 @@ class _FormParser(MultiPartParser):
 
     def on_part_end(self) -> None:
         super().on_part_end()
-        if file := self._current_part.file:
-            name = file.filename or self._current_part.field_name
-            self.contents.append(
-                self._held_back if self._start is None else OnDisk(name, self._body, self._start, self._size)
-            )
+        if self._is_file:
+            self.contents.append(self._held_back if self._start is None else (self._start, self._size))
 
     def on_end(self) -> None:
         self.has_ended = True
@@ -131,7 +147,7 @@ def check(order: Order, body: Path) -> Submission:
 def submission_of(order: Order, execution: Execution, uploads: Uploads) -> Submission:
     process = PROCESSES[order.process]
     digest = _digest(process.id, execution, uploads) if order.needs_digest else ""
-    job = prepare_job(process, execution.inputs, uploads)
+    job = process.prepare(execution.inputs, uploads)
     names = [file.name for given in uploads.values() for file in given]
     return Submission(process.id, encode(job), process.plan(job), execution.response, digest, names)
 
@@ -151,7 +167,8 @@ async def read_form(content_type: str, body: Path) -> dict[str, list[Upload]]:
         if isinstance(value, str):
             name, content = "", value.encode()
         else:
-            name, content = value.filename or "", next(contents)
+            name, found = value.filename or "", next(contents)
+            content = found if isinstance(found, bytes) else OnDisk(name or part, body, *found)
         # A browser sends a part with neither for each field that was left empty.
         if name or content:
             files.setdefault(part, []).append(Upload(name or part, content))

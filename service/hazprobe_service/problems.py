@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 
 from hazprobe.errors import HazprobeError, InputError, Problem
 from hazprobe.processes.rendering import UnknownFigureError
-from hazprobe.schemas.fields import location_of
+from hazprobe.schema import location_of
 from hazprobe_jobs.store.errors import (
     DiskFullError,
     LaterFormatError,

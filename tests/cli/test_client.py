@@ -6,7 +6,7 @@ import httpx
 import numpy as np
 import pytest
 
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 from hazprobe.processes.registry import PROCESSES
 from hazprobe_cli.client import Client, InputError, JobFailedError, ServiceError
 from tests.live.examples import TABLE_1, TABLE_1_ACTIVE_SHARE, TABLE_1_FILE, example_of, in_process

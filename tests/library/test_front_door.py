@@ -71,7 +71,7 @@ def test_a_data_frame_is_a_file_and_only_a_named_index_is_a_column():
     ("call", "words"),
     [
         (lambda: hazprobe.run("postirior"), "none of posterior"),
-        (lambda: hazprobe.posterior(TABLE_1, horizon_years=50), "first argument"),
+        (lambda: hazprobe.run("posterior", TABLE_1, horizon=50), "Did you mean horizon_years"),
         (lambda: hazprobe.posterior(MODEL, counts="absent.csv"), "cannot be read"),
         (lambda: hazprobe.posterior(MODEL), "counts"),
         (lambda: hazprobe.report(json.loads("{}")), "must be a result model"),

@@ -5,8 +5,9 @@ import os
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.sources import read_uploads
-from hazprobe.tables import read_table, unpack
+from hazprobe.io.tables.archives import unpack
+from hazprobe.io.tables.search import read_table
+from hazprobe.processes.arguments import read_uploads
 from hazprobe.uploads import Upload
 from hazprobe_service import intake
 from tests.tables.saved import refusal, zipped

@@ -1,9 +1,8 @@
 import pytest
 
-from hazprobe.processes.eruptions.models.catalogue import DropReason
-from hazprobe.processes.eruptions.report import REASONS
-from hazprobe.reports.intervals import Range
-from hazprobe.schemas.distributions import Distribution
+from hazprobe.data.eruptions.intake import DropReason
+from hazprobe.reports.eruptions.sections import REASONS
+from hazprobe.results.distributions import Distribution
 from hazprobe.wording import digits_for, exact, number, p_value, percent, short
 
 
@@ -38,14 +37,15 @@ def test_long_names_that_differ_at_the_end_stay_apart_and_wide_letters_count_twi
 @pytest.mark.parametrize(
     ("levels", "expected"),
     [
-        ([0.95, 0.5, 0.05], Range(2, 0, "90% interval")),
-        ([0.001, 0.1, 0.8], Range(0, 2, "0.1% to 80% quantiles")),
-        ([0.5, 0.9], None),
+        ([0.95, 0.5, 0.05], ([0.05, 0.95], "90% interval")),
+        ([0.001, 0.1, 0.8], ([0.001, 0.8], "0.1% to 80% quantiles")),
+        ([0.5, 0.9], ([], "")),
     ],
 )
 def test_an_interval_is_named_for_the_quantiles_that_were_asked_for(levels, expected):
     quantiles = [{"probability": level, "value": level} for level in levels]
-    assert Range.of(Distribution(mean=0.5, sd=0.3, quantiles=quantiles)) == expected
+    distribution = Distribution(mean=0.5, sd=0.3, quantiles=quantiles)
+    assert (distribution.interval, distribution.interval_name) == expected
 
 
 def test_every_reason_to_drop_a_row_has_words():

@@ -17,9 +17,9 @@ from typing import Literal
 from hazprobe.errors import ComputationError
 from hazprobe.processes.definition import FilePart, Process
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.reports.page import Finding, Page, Report
-from hazprobe.schemas.fields import Model, validate
-from hazprobe.schemas.results import Result
+from hazprobe.reports.page import Finding, Page
+from hazprobe.results.result import Result
+from hazprobe.schema import Model
 from hazprobe_cli.main import main
 
 FOLDER = Path(os.environ["DRILL_FOLDER"])
@@ -47,6 +47,9 @@ class DrillResult(Result):
     numbers: list[float]
     filler: str
 
+    def table_rows(self):
+        return [{"number": number} for number in self.numbers]
+
 
 def wait_while(condition):
     while condition():
@@ -58,12 +61,11 @@ def note_start(name, part):
         starts.write(f"{name} {part} {os.getpid()}\n")
 
 
-def prepare(inputs, uploads):
+def read(request, uploads, ready):
     if "note" in uploads:
         (FOLDER / "reading").write_text(str(os.getpid()))
         wait_while((FOLDER / "hold-reading").exists)
-    files = [(part, file.name, len(file.content)) for part in uploads for file in uploads[part]]
-    return validate(Drill, {**inputs, "files": files})
+    return [(part, file.name, len(file.content)) for part in uploads for file in uploads[part]]
 
 
 def compute(job, part):
@@ -88,12 +90,12 @@ def compute(job, part):
 
 def merge(job, parts):
     return DrillResult(
-        summary="Drilled.",
+        summary="",
         warnings=[],
         settings=job.model_dump(),
         numbers=[part.number for part in parts],
         filler=random.Random(0).randbytes(job.result_bytes).hex(),
-    )
+    ).stating(["Drilled."])
 
 
 def page(result):
@@ -130,16 +132,16 @@ PROCESSES["drill"] = Process(
     description="Misbehaves on request.",
     example={},
     file_parts={"note": FilePart("One file."), "sheets": FilePart("Any files.", repeatable=True)},
-    flags=[],
     request_model=Drill,
     job_model=Drill,
     part_model=DrillPart,
     result_model=DrillResult,
-    prepare=prepare,
+    read=read,
+    start=lambda request, files: request.model_copy(update={"files": files}),
     plan=lambda job: job.parts,
     compute=compute,
     merge=merge,
-    report=Report(page, lambda result: [{"number": number} for number in result.numbers]),
+    page=page,
 )
 PROCESSES.update({name: watched(process) for name, process in PROCESSES.items()})
 

@@ -2,7 +2,7 @@
 
 import json
 
-from hazprobe.processes.execution import encode, prepare_job, run_job
+from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from tests.live.service import ROOT
 
@@ -18,4 +18,4 @@ def example_of(process_id, seed=1):
 
 def in_process(process_id, inputs):
     process = PROCESSES[process_id]
-    return json.loads(encode(run_job(process, prepare_job(process, inputs, {}))))
+    return json.loads(encode(process.run(process.prepare(inputs, {}))))

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hazprobe.processes.execution import prepare_job
 from hazprobe.processes.registry import PROCESSES
 from tests.live.service import HAZPROBE, ROOT, Service
 
@@ -29,7 +28,7 @@ def test_each_process_has_a_typed_route_and_every_reference_resolves(service):
         body = document["paths"][f"/processes/{name}/execution"]["post"]["requestBody"]["content"]
         example = body["application/json"]["example"]["inputs"]
         assert example.keys() == process.example.keys() - {"priors", "alternative"}
-        prepare_job(process, example, {})
+        process.prepare(example, {})
         assert process.request_model.__name__ in document["components"]["schemas"]
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hazprobe.tables import read_table
-from hazprobe.tables.dates import date_starting, moments_in
+from hazprobe.io.tables.dates import date_starting, moments_in
+from hazprobe.io.tables.search import read_table
 from hazprobe.uploads import Upload
 from tests.tables.saved import delimited, refusal, xlsx
 

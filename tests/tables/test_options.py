@@ -2,11 +2,11 @@
 
 import pytest
 
-from hazprobe.schemas.results import file_digests
-from hazprobe.schemas.tables import TableOptions
-from hazprobe.tables import guided, read_table
-from hazprobe.tables.accounting import account_for_columns, warn_of_unused
-from hazprobe.uploads import Upload
+from hazprobe.inputs.tables import TableOptions
+from hazprobe.io.tables.accounting import account_for_columns, warn_of_unused
+from hazprobe.io.tables.options import guided
+from hazprobe.io.tables.search import read_table
+from hazprobe.uploads import Upload, file_digests
 from tests.tables.saved import WAYS_TO_SAVE, cells_of, refusal
 
 TEXT = "Station,Location,Period,value,PGA\nA,20,0.2,9,1\nB,10,0.2,9,2\nC,21,1.5,9,3\nD,,1.5,9,4\n"

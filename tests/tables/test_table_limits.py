@@ -6,7 +6,8 @@ import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 
-from hazprobe.tables import read_table, unpack
+from hazprobe.io.tables.archives import unpack
+from hazprobe.io.tables.search import read_table
 from hazprobe.uploads import Upload
 from tests.tables.saved import refusal, saved_by, xlsx, zipped
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hazprobe.tables import NoTableError, find_table, read_table
+from hazprobe.io.tables.search import NoTableError, find_table, read_table
 from hazprobe.uploads import Upload
 from tests.tables.saved import WAYS_TO_SAVE, geojson, refusal, spreadsheet_xml, text_file, xlsx
 

@@ -1,7 +1,6 @@
 """What a child of the worker does with a message: claim the step, compute it, store the outcome."""
 
 import os
-import re
 import time
 from collections.abc import Callable
 from functools import cache
@@ -11,12 +10,11 @@ import redis
 import structlog
 from celery import shared_task
 
+from hazprobe.analyses.parts import Part
 from hazprobe.errors import HazprobeError
-from hazprobe.processes.definition import Part
 from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.schemas.results import Result
-from hazprobe.wording import short
+from hazprobe.results.result import Result
 from hazprobe_jobs.settings import load_settings
 from hazprobe_jobs.store.broker import TASK
 from hazprobe_jobs.store.errors import NoSuchJobError, StoreFullError
@@ -24,7 +22,6 @@ from hazprobe_jobs.store.leases import Leases
 from hazprobe_jobs.store.records import Failure, FailureReason, JobRecord, Step
 
 RETRY_SECONDS = 0.25
-LONGEST_SENTENCE = 500
 
 T = TypeVar("T")
 log = structlog.get_logger("hazprobe.worker")
@@ -49,7 +46,7 @@ def _take(leases: Leases, step: Step, pid: int) -> None:
             return
         log.info("step started", process=record.process, attempt=record.open[step.number].attempts)
         output = _compute(leases, record, step.number)
-        sentence = _first_sentence(output.summary) if isinstance(output, Result) else ""
+        sentence = output.headline if isinstance(output, Result) else ""
         stored = _patiently(leases.finish, step, pid, encode(output), sentence)
         log.info("step finished" if stored else "step discarded", seconds=round(time.monotonic() - began, 3))
     except Exception as error:
@@ -71,14 +68,6 @@ def _compute(leases: Leases, record: JobRecord, number: int) -> Any:
         return process.compute(job, Part(number, record.parts))
     texts = (_patiently(leases.part, record.id, part) for part in range(record.parts))
     return process.merge(job, [process.part_model.model_validate_json(text) for text in texts])
-
-
-def _first_sentence(summary: str) -> str:
-    """
-    >>> _first_sentence("Mt. St. Helens has 0.5 a year at VEI 4. Etna has more.")
-    'Mt. St. Helens has 0.5 a year at VEI 4.'
-    """
-    return short(re.split(r"(?<=\.)(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.) ", summary)[0], LONGEST_SENTENCE)
 
 
 def _patiently(call: Callable[..., T], *arguments: object) -> T:

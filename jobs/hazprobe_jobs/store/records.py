@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel
 
 from hazprobe.processes.execution import ResponseForm
-from hazprobe.schemas.results import FORMAT
+from hazprobe.results.result import FORMAT
 from hazprobe_jobs.store.errors import LaterFormatError
 
 

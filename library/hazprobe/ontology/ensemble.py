@@ -10,14 +10,7 @@ import numpy as np
 from hazprobe.arrays import Floats
 from hazprobe.ontology.binomial_sum import BinomialSum
 from hazprobe.ontology.extension import mean_rate
-from hazprobe.ontology.laws import (
-    Counting,
-    binomial_masses,
-    log_likelihoods,
-    mixed,
-    rate_tails,
-    yearly_means,
-)
+from hazprobe.ontology.laws import Counting, binomial_masses, log_likelihoods, mixed, rate_tails, yearly_means
 from hazprobe.ontology.scatter import NODE_WEIGHTS, SiteScatter
 from hazprobe.significance.tails import CountLaw, Tails, tabulated_law
 

@@ -11,12 +11,7 @@ import numpy as np
 from scipy import special
 
 from hazprobe.arrays import Floats
-from hazprobe.significance.tails import (
-    CountLaw,
-    Tails,
-    poisson_tails,
-    tabulated_law,
-)
+from hazprobe.significance.tails import CountLaw, Tails, poisson_tails, tabulated_law
 
 Counting = Literal["years", "events"]
 """Whether a count is of years with an exceedance, or of the exceedances themselves."""

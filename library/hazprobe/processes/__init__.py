@@ -1,1 +1,1 @@
-"""From a request, through the mathematics, to a result and its report: a folder for each process."""
+"""What adapts each analysis to the queue, the command, the forms and the library's functions."""

@@ -1,17 +1,14 @@
-"""From the JSON that a user sends to a process's inputs, and from those to a result in this process."""
+"""From the JSON that a user sends to a process's inputs, and from a model to the JSON that is stored."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit, limits
-from hazprobe.processes.definition import AnyProcess, Part
-from hazprobe.schemas.fields import Model, validate
-from hazprobe.uploads import Uploads, kept_if_small
+from hazprobe.schema import Model, validate
 
 ResponseForm = Literal["raw", "document"]
 
@@ -56,30 +53,6 @@ def read_execution(text: bytes, source: str, *, bare: bool) -> Execution:
     execution = validate(Execution, body)
     inputs = {name: _plain(name, value) for name, value in execution.inputs.items()}
     return execution.model_copy(update={"inputs": inputs})
-
-
-def prepare_job(process: AnyProcess, inputs: Mapping[str, Any], uploads: Uploads) -> BaseModel:
-    for part, files in uploads.items():
-        if part not in process.file_parts:
-            known = ", ".join(["inputs", *process.file_parts])
-            raise InputError.at(part, f"is not a part of {process.id}, which takes {known}")
-        if len(files) > 1 and not process.file_parts[part].repeatable:
-            raise InputError.at(part, f"takes one file, not {len(files)}")
-    job: BaseModel = process.prepare(inputs, kept_if_small(uploads))
-    return job
-
-
-def run_job(
-    process: AnyProcess, job: BaseModel, on_progress: Callable[[float], None] | None = None
-) -> BaseModel:
-    """Take the steps that the workers would, one after another. `on_progress` hears the percentage."""
-    count, parts = process.plan(job), []
-    for index in range(count):
-        parts.append(process.compute(job, Part(index, count)))
-        if on_progress:
-            on_progress(100 * len(parts) / count)
-    result: BaseModel = process.merge(job, parts)
-    return result
 
 
 def encode(model: BaseModel) -> bytes:

@@ -1,21 +1,19 @@
 """The only list of the processes."""
 
-from importlib import import_module
-
 from hazprobe.errors import InputError
+from hazprobe.processes import eruptions, hazard
 from hazprobe.processes.definition import AnyProcess
 
-_FOLDERS = [
-    "eruptions.posterior",
-    "eruptions.verification",
-    "eruptions.model_check",
-    "eruptions.forecast_test",
-    "eruptions.frequency_magnitude",
-    "eruptions.eruption_outlook",
-    "hazard.ontological_test",
-    "hazard.model_comparison",
+_ALL: list[AnyProcess] = [
+    eruptions.POSTERIOR,
+    eruptions.VERIFICATION,
+    eruptions.MODEL_CHECK,
+    eruptions.FORECAST_TEST,
+    eruptions.FREQUENCY_MAGNITUDE,
+    eruptions.ERUPTION_OUTLOOK,
+    hazard.ONTOLOGICAL_TEST,
+    hazard.MODEL_COMPARISON,
 ]
-_ALL: list[AnyProcess] = [import_module(f"hazprobe.processes.{folder}").PROCESS for folder in _FOLDERS]
 PROCESSES = {process.id: process for process in _ALL}
 
 

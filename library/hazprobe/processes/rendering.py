@@ -13,7 +13,7 @@ from hazprobe.processes.registry import PROCESSES
 from hazprobe.reports.page import Page
 from hazprobe.reports.provenance import JobStamp, provenance
 from hazprobe.reports.spreadsheet import write_csv
-from hazprobe.schemas.results import Result
+from hazprobe.results.result import Result
 
 
 class UnknownFigureError(HazprobeError):
@@ -31,7 +31,7 @@ def upgraded_result(process_id: str, stored: bytes) -> bytes:
 
 
 def page_of(process_id: str, result: Result | bytes) -> Page:
-    return PROCESSES[process_id].report.page(open_result(process_id, result))
+    return PROCESSES[process_id].page(open_result(process_id, result))
 
 
 def render_report(process_id: str, result: Result | bytes, job: JobStamp | None = None) -> str:
@@ -60,4 +60,4 @@ def render_figure(process_id: str, result: Result | bytes, name: str, format: Li
 
 def render_table(process_id: str, result: Result | bytes) -> bytes:
     """The main table as CSV: every row, at full precision."""
-    return write_csv(PROCESSES[process_id].report.table(open_result(process_id, result)))
+    return write_csv(open_result(process_id, result).table_rows())

@@ -1,1 +1,1 @@
-"""The kit that every report is made of: pages, drawing and spreadsheets. It knows no process."""
+"""The kit that every report is made of, and a report for each result."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+
 BLUE = "#0072b2"
 PALE_BLUE = "#b9d9ec"
 VERMILION = "#c44e00"

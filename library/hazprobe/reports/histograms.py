@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hazprobe.reports import axes
-from hazprobe.reports.intervals import Range
 from hazprobe.reports.page import Chart
-from hazprobe.schemas.distributions import DrawnDistribution
+from hazprobe.results.distributions import DrawnDistribution
 from hazprobe.wording import exact
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
 
 _FARTHEST = 4
 """In widths of the histogram. An axis out to a farther observation would squeeze the bars into a line."""
@@ -27,11 +27,6 @@ class Comparison(NamedTuple):
 def statistic(value: float) -> str:
     """A count in full, and anything else to three digits."""
     return f"{value:,.0f}" if value % 1 == 0 or value >= 100 else exact(value, 3)
-
-
-def predicted_range(predicted: DrawnDistribution) -> str:
-    interval = Range.of(predicted)
-    return " to ".join(map(statistic, interval.ends(predicted))) if interval else ""
 
 
 def _draw(panel: "Axes", comparison: Comparison) -> None:

@@ -7,7 +7,7 @@ from hazprobe.reports.page import OPEN_ROWS, Chart, Page
 from hazprobe.reports.policy import CONTENT_SECURITY_POLICY, STYLE_SHEET, TEMPLATES
 from hazprobe.reports.provenance import JobStamp, Provenance
 from hazprobe.reports.templating import environment
-from hazprobe.schemas.results import Result
+from hazprobe.results.result import Result
 
 
 def _inline(chart: Chart, *, narrow: bool = False) -> Markup:
@@ -21,10 +21,8 @@ _ENVIRONMENT.filters |= {"svg": _inline, "kind": lambda block: type(block).__nam
 
 def _without_warnings(result: Result) -> str:
     """Some summaries end with their warnings, which the page is about to show anyway."""
-    summary = result.summary
-    for warning in reversed(result.warnings):
-        summary = summary.removesuffix(f" {warning.message}")
-    return summary
+    warnings = {warning.message for warning in result.warnings}
+    return " ".join(sentence for sentence in result.sentences if sentence not in warnings)
 
 
 def write_html(result: Result, page: Page, provenance: Provenance, job: JobStamp | None) -> str:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+
 _MOST_LABELS = 12
 _MOST_VECTOR_MARKS = 2_000
 _SHAPE = 0.8

@@ -1,17 +1,14 @@
 """What a report is made of. A process's report module builds these, and knows nothing of HTML."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
-
-from hazprobe.reports.spreadsheet import Record
-from hazprobe.schemas.results import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+
 ItemT = TypeVar("ItemT")
-ResultT = TypeVar("ResultT", bound=Result)
 
 OPEN_ROWS = 30
 """A table shows this many rows, and folds the others away."""
@@ -130,10 +127,3 @@ class Page:
             each for block in blocks for each in (block.blocks if isinstance(block, Hidden) else [block])
         )
         return {block.name: block for block in opened if isinstance(block, Chart)}
-
-
-@dataclass(frozen=True)
-class Report(Generic[ResultT]):
-    page: Callable[[ResultT], Page]
-    table: Callable[[ResultT], Iterable[Record]]
-    """At least one record. The first has every column."""

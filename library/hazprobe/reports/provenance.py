@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from hazprobe.reports.page import Column, Table
-from hazprobe.schemas.results import FileDigest, Result
+from hazprobe.results.result import Result
+from hazprobe.uploads import FileDigest
 from hazprobe.wording import short
 
 _MOST_NAMED_FILES = 12

@@ -3,17 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-Cell = str | float | bool | None
-Record = Mapping[str, Cell]
+from hazprobe.results.result import TableRow
 
 # Where commas are decimal points, Excel starts a cell after a semicolon or a line break, even within quotes.
 _FORMULA_START = re.compile(r"(^|[;\r\n])(?=[\s\"]*[=+\-@])")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-def write_csv(records: Iterable[Record]) -> bytes:
+def write_csv(records: Iterable[TableRow]) -> bytes:
     """The first record names the columns. Excel needs the byte order mark to read accents."""
     rows = iter(records)
     first = next(rows)
@@ -25,7 +24,7 @@ def write_csv(records: Iterable[Record]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(record: Record) -> Record:
+def _inert(record: TableRow) -> TableRow:
     return {name: _as_text(cell) if isinstance(cell, str) else cell for name, cell in record.items()}
 
 

@@ -1,11 +1,18 @@
 """What the reports of all tests share: the verdict, the P value and the power, in words."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
 
-from hazprobe.reports.page import Finding
-from hazprobe.schemas.results import Result, WarningCode
-from hazprobe.schemas.significance import Decision, Power, Tails
+from hazprobe.notices import WarningCode
+from hazprobe.reports import axes
+from hazprobe.reports.page import Chart, Column, Finding, Section, Table
+from hazprobe.results.result import Result
+from hazprobe.results.significance import Power
 from hazprobe.wording import exact, p_value
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 LOOKS_FOR = {
     "two-sided": "The test looks both for too many and for too few.",
@@ -13,6 +20,10 @@ LOOKS_FOR = {
     "less": "The test looks only for too few: too many would pass.",
 }
 _WEAK_PASS = (WarningCode.LOW_POWER, WarningCode.PLANTED_FAULT)
+
+NamedPower = tuple[str, Power]
+
+_WIDEST = 1e6
 
 
 def verdict(
@@ -26,7 +37,7 @@ def verdict(
     numbers: list[tuple[str, str]],
 ) -> Finding:
     """Each pair has the words for a pass, then those for a failure. A pass with little power says so."""
-    significance = result.settings["significance"]
+    significance = result.asked.significance
     tone: Literal["pass", "weak", "fail"] = "fail" if failed else "pass"
     word, meaning = words[failed], meanings[failed]
     if not failed and any(warning.code in _WEAK_PASS for warning in result.warnings):
@@ -50,16 +61,6 @@ def p_note(significance: float) -> str:
     )
 
 
-def decision_cells(decision: Decision) -> dict[str, float | bool]:
-    """For a spreadsheet, whose `p_value` is that of the test alone."""
-    return {"decision_p_value": decision.p_value, "rejected": decision.rejected}
-
-
-def is_high(tails: Tails) -> bool:
-    """Whether the observation lies in the upper tail."""
-    return tails.at_least < tails.at_most
-
-
 def detected(power: Power, alternative: str) -> tuple[str, str]:
     """The multiples of the rate that would be detected, below 1 and above it."""
 
@@ -69,3 +70,50 @@ def detected(power: Power, alternative: str) -> tuple[str, str]:
         return "none" if factor is None else f"× {exact(factor, 3)} or {beyond}"
 
     return side(power.factor_below, "greater", "less"), side(power.factor_above, "less", "more")
+
+
+def power_section(powers: Sequence[NamedPower], alternative: str, reference: str, note: str) -> Section:
+    """`reference` names the rate that the factors multiply, such as "the forecast's"."""
+    columns: list[Column[NamedPower]] = [
+        Column("Test", lambda pair: pair[0], "text"),
+        Column("A lower true rate", lambda pair: detected(pair[1], alternative)[0]),
+        Column("A higher true rate", lambda pair: detected(pair[1], alternative)[1]),
+    ]
+    note = f"Multiples of {reference} rate. “None”: no error on that side would be found so often. {note}"
+    table = Table.of("Errors that would be detected four times in five", powers, columns, note=note)
+    return Section("What the test could have detected", [_power_chart(powers, alternative, reference), table])
+
+
+def _power_chart(powers: Sequence[NamedPower], alternative: str, reference: str) -> Chart:
+    factors = [each for _, power in powers for each in (power.factor_above, power.factor_below) if each]
+    reach = min(2 * max([10, *factors, *(1 / each for each in factors)]), _WIDEST)
+
+    def draw(figure: "Figure") -> None:
+        [panel] = axes.panels(figure, 1)
+        for row, (_, power) in enumerate(powers):
+            low, high = max(power.factor_below or 0, 1 / reach), min(power.factor_above or reach, reach)
+            panel.hlines(row, low, high, color=axes.PALE_BLUE, linewidth=10, label="Could pass unnoticed")
+            for end, edge, arrow in ((low, 1 / reach, "<"), (high, reach, ">")):
+                if end == edge:
+                    panel.plot(end, row, arrow, color=axes.BLUE, markersize=9, clip_on=False, zorder=3)
+                else:
+                    label = "Detected from here on"
+                    panel.plot(end, row, "|", color=axes.INK, markersize=13, markeredgewidth=2, label=label)
+        panel.axvline(1, color=axes.GREY, linestyle="--", linewidth=1.2)
+        axes.log_scale(panel, "x", 1 / reach, reach)
+        axes.label_rows(panel, [name for name, _ in powers])
+        panel.set_xlabel(f"The true rate, as a multiple of {reference}")
+        axes.legend(figure)
+
+    caption = (
+        "At 1 the model is right. A true rate beyond either end of a bar would be detected at least four "
+        "times in five; one within it could go unnoticed. Shorter bars mean a stronger test, and an arrow "
+        f"means that the bar runs off the scale. {LOOKS_FOR[alternative]}"
+    )
+    return Chart(
+        "power",
+        "How wrong the model could be and still pass",
+        caption,
+        0.1 + axes.list_height(len(powers)),
+        draw,
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from hazprobe.processes.definition import Flag
+from hazprobe.processes.flags import Flag
 from hazprobe.processes.registry import PROCESSES
 from hazprobe_service.ogc_schemas import ogc_schema
 
@@ -22,7 +22,7 @@ class Field:
 
     @property
     def label(self) -> str:
-        return self.flag.label or self.flag.name.replace("-", " ").capitalize()
+        return self.flag.option.label or self.flag.name.replace("-", " ").capitalize()
 
     @property
     def pattern(self) -> str:
@@ -42,6 +42,6 @@ def fields_of(process_id: str) -> list[Field]:
         default, choices = schema.get("default"), schema.get("enum", [])
         if schema.get("type") == "boolean":
             default, choices = "yes" if default else "no", ["yes", "no"]
-        words = flag.unset or ("none" if default in (None, []) else str(default))
+        words = flag.option.unset or ("none" if default in (None, []) else str(default))
         fields.append(Field(flag, is_required, words, choices))
     return fields

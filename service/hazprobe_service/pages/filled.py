@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hazprobe.errors import InputError, Problem
-from hazprobe.processes.definition import with_values
 from hazprobe.processes.execution import read_execution
+from hazprobe.processes.flags import with_values
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.wording import short
 from hazprobe_jobs.store.jobs import Submission

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.reports import policy
 from hazprobe.reports.templating import environment
-from hazprobe.schemas.results import VERSION
+from hazprobe.results.result import VERSION
 from hazprobe_service.problems import refusal_of
 from hazprobe_service.resources import date_of
 

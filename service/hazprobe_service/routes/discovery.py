@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Request
 
 from hazprobe.processes.definition import AnyProcess
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.schemas.results import VERSION
+from hazprobe.results.result import VERSION
 from hazprobe_service.ogc_schemas import ogc_schema
 from hazprobe_service.problems import RefusalError, problem_answers
 from hazprobe_service.resources import (

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.processes.rendering import upgraded_result
-from hazprobe.schemas.results import FORMAT
+from hazprobe.results.result import FORMAT
 from hazprobe_jobs.store.listing import newest
 from hazprobe_jobs.store.records import JobRecord, Status
 from hazprobe_service.access import Owner

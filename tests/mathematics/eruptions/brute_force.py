@@ -8,7 +8,7 @@ from scipy import stats
 
 from hazprobe.eruptions.counts import Counts
 from hazprobe.eruptions.priors import Beta, Fixed, LogUniform, Priors, Uniform
-from hazprobe.processes.eruptions.example import TABLE_1
+from hazprobe.processes.examples import TABLE_1
 
 PAPER_PRIORS = Priors(Uniform(0, 1), Uniform(0.001, 0.01), Uniform(0.1, 2), (Uniform(0, 0.9), Fixed(0.9)))
 DEFAULT_PRIORS = Priors(Uniform(0, 1), LogUniform(1e-6, 100), LogUniform(0.1, 10), PAPER_PRIORS.recording)

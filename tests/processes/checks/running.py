@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.execution import encode, prepare_job, run_job
+from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.uploads import Upload
 from tests.live.service import ROOT
@@ -19,13 +19,13 @@ CATALOGUE = {
 def run(process_id, inputs, uploads=None):
     """The job goes through its JSON, as it does on the way to a worker."""
     process = PROCESSES[process_id]
-    job = process.job_model.model_validate_json(encode(prepare_job(process, inputs, uploads or {})))
-    return json.loads(encode(run_job(process, job)))
+    job = process.job_model.model_validate_json(encode(process.prepare(inputs, uploads or {})))
+    return json.loads(encode(process.run(job)))
 
 
 def refusal(process_id, inputs):
     with pytest.raises(InputError) as caught:
-        prepare_job(PROCESSES[process_id], inputs, {})
+        PROCESSES[process_id].prepare(inputs, {})
     return str(caught.value)
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from hazprobe.analyses.eruptions import count_job
+from hazprobe.analyses.eruptions import forecast_test as parts
+from hazprobe.analyses.parts import Part
 from hazprobe.eruptions.checks.later import prediction
 from hazprobe.eruptions.fit import fit
-from hazprobe.processes.definition import Part
-from hazprobe.processes.eruptions import kept_fits
-from hazprobe.processes.eruptions.example import TABLE_1
-from hazprobe.processes.eruptions.forecast_test import PROCESS
-from hazprobe.processes.eruptions.forecast_test import computation as parts
-from hazprobe.processes.execution import encode, run_job
+from hazprobe.processes.eruptions import FORECAST_TEST as PROCESS
+from hazprobe.processes.examples import TABLE_1
+from hazprobe.processes.execution import encode
 from tests.processes.checks.running import CATALOGUE, codes, refusal, run
 
 DECADE = {"start": 2011, "end": 2020, "recording": 0.9}
@@ -163,12 +163,12 @@ def test_many_groups_run_in_parts_that_give_the_result_of_one(monkeypatch):
 
 def test_jobs_that_take_turns_each_fit_once_and_keep_nothing(monkeypatch):
     jobs = in_groups(100), in_groups(50)
-    alone, fits = [run_job(PROCESS, job) for job in jobs], []
-    monkeypatch.setattr(kept_fits, "_kept", {})
+    alone, fits = [PROCESS.run(job) for job in jobs], []
+    monkeypatch.setattr(count_job, "_kept", {})
     monkeypatch.setattr(prediction, "fit", lambda *given, **options: fits.append(1) or fit(*given, **options))
     turns = [[PROCESS.compute(job, Part(number, 3)) for job in jobs] for number in range(3)]
     assert [*map(PROCESS.merge, jobs, zip(*turns, strict=True))] == alone
-    assert (len(fits), kept_fits._kept) == (2, {})
+    assert (len(fits), count_job._kept) == (2, {})
     for years in range(10, 15):
         PROCESS.compute(in_groups(years), Part(2, 4))
-    assert len(kept_fits._kept) == 3
+    assert len(count_job._kept) == 3

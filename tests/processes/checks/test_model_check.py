@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hazprobe.processes.eruptions.example import TABLE_1
-from hazprobe.processes.eruptions.model_check import PROCESS
-from hazprobe.processes.eruptions.model_check import computation as parts
+from hazprobe.analyses.eruptions import model_check as parts
+from hazprobe.processes.eruptions import MODEL_CHECK as PROCESS
+from hazprobe.processes.examples import TABLE_1
 from hazprobe.uploads import Upload
 from tests.processes.checks.running import CATALOGUE, by_name, codes, refusal, run
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hazprobe.processes.definition import Part
-from hazprobe.processes.eruptions.example import PAPER_MODEL, TABLE_1
-from hazprobe.processes.eruptions.verification import PROCESS
-from hazprobe.processes.eruptions.verification import computation as parts
+from hazprobe.analyses.eruptions import verification as parts
+from hazprobe.analyses.parts import Part
+from hazprobe.processes.eruptions import VERIFICATION as PROCESS
+from hazprobe.processes.examples import PAPER_MODEL, TABLE_1
 from hazprobe.processes.registry import PROCESSES
 from tests.processes.checks.running import CATALOGUE, by_name, codes, refusal, run
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from hazprobe.analyses.eruptions.dated_job import dated_job
 from hazprobe.errors import InputError
-from hazprobe.processes.eruptions.dated import prepare_dated_job
-from hazprobe.processes.eruptions.models.dated import DatedRequest
+from hazprobe.inputs.eruptions.dated_requests import DatedRequest
+from hazprobe.io.eruptions.sources import data_for_dates
+from hazprobe.schema import validate
 from hazprobe.uploads import Upload
 from tests.processes.reports.results import AWKWARD_NAMES, upload
 
@@ -16,7 +18,8 @@ class Request(DatedRequest):
 
 
 def prepare(uploads=FILES, **inputs):
-    return prepare_dated_job(Request, inputs, uploads)
+    request = validate(Request, inputs)
+    return dated_job(request, data_for_dates(request, uploads, {}))[0]
 
 
 def inline(*eruptions, **inputs):
@@ -66,13 +69,12 @@ def test_inline_volcanoes_are_read_as_the_files_are():
 
 
 def test_no_inline_name_loses_its_volcano():
-    names = ["# 1", "a;b", 'c,"d', *AWKWARD_NAMES[:7]]
+    names = ["# 1", "Total", "Sum", "NA", "a;b", 'c,"d', *AWKWARD_NAMES[:7]]
     volcanoes = [{"id": name, "name": name, "eruptions": [{"year": 2000, "vei": 1}]} for name in names]
     job = prepare({}, volcanoes=volcanoes, last_year=2000)
     assert [(volcano.name, len(volcano.eruptions)) for volcano in job.volcanoes] == [(n, 1) for n in names]
-    for lost in ("Total", names[0]):
-        with pytest.raises(InputError, match="volcanoes"):
-            prepare({}, volcanoes=[*volcanoes, {"id": lost, "name": lost}], last_year=2000)
+    with pytest.raises(InputError, match=r"is the same volcano as volcanoes\[0\]"):
+        prepare({}, volcanoes=[*volcanoes, {"id": names[0]}], last_year=2000)
 
 
 def test_report_on_narrows_the_report_and_names_what_it_does_not_find():

@@ -11,12 +11,11 @@ from lxml import html
 from scipy import stats
 
 import hazprobe
+from hazprobe.analyses.parts import PackedArray, Part
 from hazprobe.errors import ComputationError, InputError
-from hazprobe.processes.definition import Part
-from hazprobe.processes.eruptions.frequency_magnitude import PROCESS
+from hazprobe.processes.eruptions import FREQUENCY_MAGNITUDE as PROCESS
 from hazprobe.processes.execution import encode
 from hazprobe.processes.rendering import open_result
-from hazprobe.schemas.packed_array import PackedArray
 from tests.processes.reports.results import report, stored
 
 QUICK = {"seed": 1, "draws": 400}

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.execution import run_job
-from hazprobe.processes.hazard.ontological_test import PROCESS
+from hazprobe.processes.hazard import ONTOLOGICAL_TEST as PROCESS
 from hazprobe.uploads import Upload
 
 
@@ -26,7 +25,7 @@ def run():
     def result(inputs, **parts):
         stored = PROCESS.prepare(inputs, _uploads(parts)).model_dump_json()
         job = PROCESS.job_model.model_validate_json(stored)
-        written = run_job(PROCESS, job).model_dump_json()
+        written = PROCESS.run(job).model_dump_json()
         assert PROCESS.result_model.model_validate_json(written).model_dump_json() == written
         return json.loads(written)
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 import hazprobe
 from benchmarks import comparisons
-from hazprobe.processes.hazard.model_comparison import PROCESS
+from hazprobe.processes.hazard import MODEL_COMPARISON as PROCESS
 from tests.processes.ontological.test_network import SMALL, counts, series, town
 
 PLAIN = {"site_scatter": 0, "counting": "events"}
@@ -82,7 +82,7 @@ def test_a_model_that_ruled_out_what_was_seen_loses_and_its_report_draws():
 
 def test_the_number_of_parts_changes_nothing(monkeypatch):
     whole = hazprobe.model_comparison(PROCESS.example)
-    monkeypatch.setattr("hazprobe.processes.hazard.ontological_test.computation._SECONDS_A_ROW", 0.3)
+    monkeypatch.setattr("hazprobe.analyses.hazard.predictions._SECONDS_A_ROW", 0.3)
     assert PROCESS.plan(PROCESS.prepare(PROCESS.example, {})) == 5
     assert hazprobe.model_comparison(PROCESS.example) == whole
     assert whole.better == "ensemble"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.hazard.readers import fields
+from hazprobe.io.hazard import fields
 from hazprobe.uploads import Upload
 from tests.tables.saved import zipped
 
@@ -14,7 +14,7 @@ ROWS = "".join(f"{row // 2},{value},{row % 2}\r\n" for row, value in enumerate(V
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(fields, "_LETTERS_AT_ONCE", 1000)
+    monkeypatch.setattr("hazprobe.io.tables.long_table._LETTERS_AT_ONCE", 1000)
 
 
 def above(level, rows=ROWS):

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from hazprobe.processes.hazard.evidence import gather
-from hazprobe.processes.hazard.models.ensemble import EnsembleInput
-from hazprobe.processes.hazard.models.requests import HazardRequest
-from hazprobe.processes.hazard.report import intake_section
-from hazprobe.schemas.fields import validate
+from hazprobe.inputs.hazard.ensemble import EnsembleInput
+from hazprobe.inputs.hazard.requests import HazardRequest
+from hazprobe.reports.hazard.intake import intake_section
+from hazprobe.schema import validate
 from hazprobe.uploads import Upload
+from tests.processes.ontological.evidence import evidence_of
 
 
 class TwoModels(HazardRequest):
@@ -65,7 +65,7 @@ def gathered(inputs, request=HazardRequest, **parts):
         ]
         for part, texts in parts.items()
     }
-    return gather(validate(request, inputs), uploads)
+    return evidence_of(validate(request, inputs), uploads)
 
 
 def counted(evidence):
@@ -106,9 +106,9 @@ def test_events_are_counted_over_fractional_years_and_may_be_declustered(refusal
     assert refusal(with_rules("events"), **FILES).startswith("records.decluster: is required")
     evidence = gathered(with_rules("events", decluster=False), **FILES)
     assert counted(evidence) == {"ALFA": (2, 10), "BRAV": (3, 9.5), "CALM": (0, pytest.approx(5 - 9 / 365))}
-    chronicle = evidence.counts[1].chronicle
-    assert (chronicle.periods, chronicle.years) == ([(2001.5, 2011)], [2001, 2005, 2010])
-    assert (chronicle.positions, chronicle.whole_years) == ([3, 8], 9)
+    timeline = evidence.counts[1].timeline
+    assert (timeline.periods, timeline.years) == ([(2001.5, 2011)], [2001, 2005, 2010])
+    assert (timeline.positions, timeline.whole_years) == ([3, 8], 9)
     result = run(with_rules("events", decluster=True), **FILES)
     # Both earthquakes of 2001 depend on that of 1999, though it is outside the window.
     assert [test["exceedances"] for test in result["tests"]] == [0, 2, 0]
@@ -313,5 +313,5 @@ def test_the_real_flatfiles_give_the_peak_that_their_row_has(reference_data, nam
         "counting": "events",
         "records": {"window": {"start": years[0], "end": years[1]}, "decluster": False},
     }
-    below, above = gather(validate(HazardRequest, inputs), {"series": [series]}).counts
+    below, above = evidence_of(validate(HazardRequest, inputs), {"series": [series]}).counts
     assert below.exceedances == above.exceedances + 1

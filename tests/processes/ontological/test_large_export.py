@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import hazprobe
-from hazprobe.processes.hazard.readers import ensemble_files
-from hazprobe.processes.hazard.readers.openquake_rows import Layout
+from hazprobe.io.hazard import model as ensemble_files
+from hazprobe.io.hazard.openquake_rows import RowLayout
 from tests.tables.saved import xlsx, zipped
 
 BRANCHES, SITES, LEVELS, USED = 8, 40, [0.05, 0.1, 0.2, 0.4], [3, 17, 39]
@@ -73,8 +73,8 @@ def agrees(run, set_limit):
 def test_the_result_is_that_of_the_sites_in_use_and_each_file_is_read_once(
     agrees, monkeypatch, inputs, parts
 ):
-    skims, skim = [], Layout.curves
-    monkeypatch.setattr(Layout, "curves", lambda *given: skims.append(skim(*given)) or skims[-1])
+    skims, skim = [], RowLayout.curves
+    monkeypatch.setattr(RowLayout, "curves", lambda *given: skims.append(skim(*given)) or skims[-1])
     agrees(inputs, export(), **parts)
     # One file is kept whole, and the next shows the layout.
     assert [curves.shape for curves in skims] == [(len(USED), len(LEVELS))] * (BRANCHES - 2)

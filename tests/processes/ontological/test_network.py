@@ -174,7 +174,7 @@ def test_nothing_depends_on_the_order_of_rows_or_sites(run, independence_km):
 def test_the_number_of_parts_changes_nothing(run, monkeypatch):
     inputs = town() | series([2009, 2009, 2011]) | {"threshold": [0.2, 0.25]}
     whole = run(inputs)
-    monkeypatch.setattr("hazprobe.processes.hazard.ontological_test.computation._SECONDS_A_ROW", 0.3)
+    monkeypatch.setattr("hazprobe.analyses.hazard.predictions._SECONDS_A_ROW", 0.3)
     assert false_alarms.PROCESS.plan(false_alarms.PROCESS.prepare(inputs, {})) == 5
     assert run(inputs) == whole
 

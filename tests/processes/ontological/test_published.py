@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hazprobe.processes.hazard.evidence import gather
-from hazprobe.processes.hazard.models.requests import HazardRequest
+from hazprobe.inputs.hazard.requests import HazardRequest
 from hazprobe.uploads import Upload
+from tests.processes.ontological.evidence import evidence_of
 
 LEVELS = (0.05, 0.1, 0.2, 0.4)
 PROBABILITIES = (0.99, 0.63, 0.1, 0.02)
@@ -113,7 +113,9 @@ def test_the_basis_says_what_was_known():
     def basis(**ensemble):
         request = HazardRequest(**INPUTS, ensemble={"quantity": "annual_rate", **ensemble})
         return (
-            gather(request, {"ensemble": [Upload("a.csv", curves_table().encode())]}).models["ensemble"].basis
+            evidence_of(request, {"ensemble": [Upload("a.csv", curves_table().encode())]})
+            .models["ensemble"]
+            .basis
         )
 
     assert (basis(), basis(mean_only=True)) == ("statistics", "mean")

@@ -97,7 +97,7 @@ def test_impossible_calibration_is_refused_before_the_job_is_queued(refusal):
     ],
 )
 def test_each_limit_admits_its_own_size_and_no_more(run, refusal, network, set_limit, setting, size, said):
-    inputs = network | {"observations": [ROW | {"site": "A"}] * 12}
+    inputs = network | {"observations": [ROW | {"site": "A", "stratum": number} for number in range(12)]}
     set_limit(setting, size)
     assert len(run(inputs)["tests"]) == 12
     set_limit(setting, size - 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from hazprobe.processes.hazard.ontological_test import PROCESS
+from hazprobe.processes.hazard import ONTOLOGICAL_TEST as PROCESS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 BETA = {"beta": [1.0, 10.7]}

@@ -3,11 +3,11 @@
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.hazard.evidence import gather
-from hazprobe.processes.hazard.models.ensemble import EnsembleInput
-from hazprobe.processes.hazard.models.requests import HazardRequest
-from hazprobe.schemas.fields import validate
+from hazprobe.inputs.hazard.ensemble import EnsembleInput
+from hazprobe.inputs.hazard.requests import HazardRequest
+from hazprobe.schema import validate
 from hazprobe.uploads import Upload
+from tests.processes.ontological.evidence import evidence_of
 
 
 class TwoModels(HazardRequest):
@@ -22,7 +22,7 @@ def model(**changes):
 def gathered(rival, /, **uploads):
     rows = [{"exceedances": 1, "years": 50}]
     inputs = {"ensemble": model(), "rival": rival, "threshold": 0.2, "observations": rows}
-    return gather(validate(TwoModels, inputs), uploads)
+    return evidence_of(validate(TwoModels, inputs), uploads)
 
 
 def test_the_rivals_levels_are_converted_to_the_ensembles_unit():

@@ -10,7 +10,7 @@ import hazprobe
 from benchmarks import comparisons, false_alarms
 from benchmarks.earthquakes import Region
 from benchmarks.wide_events import Storms, Trench
-from hazprobe.processes.hazard.model_comparison.computation import prepare as prepare_comparison
+from hazprobe.processes.hazard import MODEL_COMPARISON
 
 TRENCH = Trench(stations=25, years=20, great_a_year=0.15, seed=21)
 STORMS = Storms(stations=25, years=20, seed=22)
@@ -243,7 +243,7 @@ def test_a_comparison_takes_the_sharing_of_the_threshold_that_shows_the_most():
     wide = [(n, year, 0.15 + year / 1e5 + n / 1e7) for year in range(2005, 2015) for n in range(STATIONS)]
     inputs = line() | series(lone + wide) | {"rival": line(rate=0.08)["ensemble"]}
     low, high, both = (
-        prepare_comparison(inputs | {"threshold": each}, {}).correlation.widespread
+        MODEL_COMPARISON.prepare(inputs | {"threshold": each}, {}).correlation.widespread
         for each in (0.1, 0.4, [0.1, 0.4])
     )
     assert both == low > 0.5 > high

@@ -5,11 +5,12 @@ import pytest
 
 import hazprobe
 from benchmarks.outlook import simulated, wandering
-from hazprobe.processes.eruptions.eruption_outlook.example import EXAMPLE
-from hazprobe.processes.eruptions.eruption_outlook.preparation import histories_of, prepare
+from hazprobe.analyses.eruptions.eruption_outlook import histories_of
+from hazprobe.processes import eruptions
+from hazprobe.processes.examples import ERUPTION_OUTLOOK
 from tests.processes.checks.running import refusal
 
-VOUCHED = EXAMPLE | {"catalogue": {"min_vei": 2, "whole": True}, "seed": 1}
+VOUCHED = ERUPTION_OUTLOOK | {"catalogue": {"min_vei": 2, "whole": True}, "seed": 1}
 
 
 def run(**changes):
@@ -38,7 +39,7 @@ def test_the_fit_does_not_see_later_and_the_hindcast_scores_its_forecast():
     result = run(**early)
     blind = [
         each | {"eruptions": [e for e in each["eruptions"] if e["year"] < 1990]}
-        for each in EXAMPLE["volcanoes"]
+        for each in ERUPTION_OUTLOOK["volcanoes"]
     ]
     assert run(**early, volcanoes=blind).volcanoes == result.volcanoes
     counts, found = np.array([0, 6, 1, 0, 0, 0, 0, 0]), result.hindcast
@@ -53,7 +54,7 @@ def test_the_fit_does_not_see_later_and_the_hindcast_scores_its_forecast():
 
 def test_a_forecast_that_later_years_contradict_says_so():
     burst = {"id": "Sudden", "eruptions": [{"year": 2020 + n // 4, "vei": 2} for n in range(40)]}
-    result = run(volcanoes=[*EXAMPLE["volcanoes"], burst], later={"start": 2020, "end": 2029})
+    result = run(volcanoes=[*ERUPTION_OUTLOOK["volcanoes"], burst], later={"start": 2020, "end": 2029})
     assert result.hindcast.tails.at_least < 0.001
     assert "which rejects the forecast" in result.summary
 
@@ -69,7 +70,11 @@ def test_decades_end_with_the_record_and_leave_out_gaps_and_unwatched_years():
     ]
     catalogue = {"min_vei": 2, "group_by": "region", "complete_from": {"South": 1990}}
     periods = [{"start": 1980, "end": 1995}, {"start": 2000, "end": 2013}]
-    found = histories_of(prepare({"volcanoes": volcanoes, "catalogue": catalogue, "periods": periods}, {}))
+    found = histories_of(
+        eruptions.ERUPTION_OUTLOOK.prepare(
+            {"volcanoes": volcanoes, "catalogue": catalogue, "periods": periods}, {}
+        )
+    )
     assert (found.eruptions[0].tolist(), found.period_eruptions.tolist()) == ([1, 1, 1, 1], [3, 1])
     assert found.years[found.window].tolist() == [
         [[4, 0], [10, 0], [2, 4], [0, 10]],
@@ -91,7 +96,7 @@ def test_the_intervals_hold_where_rates_wander_in_a_way_that_the_model_does_not_
     "changes",
     [
         {"catalogue": {"min_vei": 5}},
-        {"volcanoes": EXAMPLE["volcanoes"][:1]},
+        {"volcanoes": ERUPTION_OUTLOOK["volcanoes"][:1]},
         {"periods": [{"start": 2017, "end": 2017}], "horizon_years": 0.01},
         {"periods": [{"start": 1900, "end": 2018}, {"start": 2019, "end": 2019}]},
         {

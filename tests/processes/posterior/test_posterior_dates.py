@@ -10,9 +10,8 @@ import pytest
 
 import hazprobe
 from benchmarks.steadiness import World, posterior_rejections
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
-from hazprobe.processes.eruptions.steady_rates import dated_record
-from hazprobe.processes.execution import run_job
+from hazprobe.analyses.eruptions.steady_rates import dated_record
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 from hazprobe.processes.registry import PROCESSES
 from tests.processes.reports.results import EXAMPLES
 
@@ -146,7 +145,7 @@ def test_a_part_that_the_first_release_stored_merges_and_draws(process_id):
     stored = json.loads(Path(__file__).with_name("format-1-parts.json").read_text())[process_id]
     job = process.job_model.model_validate_json(json.dumps(stored["job"]))
     merged = process.merge(job, [process.part_model.model_validate_json(json.dumps(stored["part"]))])
-    afresh = run_job(process, job)
+    afresh = process.run(job)
     if process_id == "posterior":
         assert (merged.record, merged.record.rejected, merged.forecast.rate) == (afresh.record, True, None)
     else:

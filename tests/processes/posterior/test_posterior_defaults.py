@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import hazprobe
+from hazprobe.analyses.eruptions.steady_rates import cut_at
 from hazprobe.errors import ComputationError, InputError
 from hazprobe.eruptions import bounds
-from hazprobe.models import PosteriorRequest
-from hazprobe.processes.eruptions.steady_rates import cut_at
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
 from tests.processes.posterior.test_posterior_dates import FIXED, dated, period, rows_of
 
 WHOLE = [period(1800, 1999, recording=1)]
@@ -21,7 +21,8 @@ TELLS_OF_THE_CUT = "known only from 1950"
 
 
 def numbers(result):
-    return result.model_dump(exclude={"summary", "warnings", "settings", "refitted_periods", "record"})
+    words = {"headline", "sentences", "summary", "warnings"}
+    return result.model_dump(exclude=words | {"settings", "refitted_periods", "record"})
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_every_known_recording_before_the_cut_is_estimated_whatever_the_order_of
     given += [period(1850, 1899, recording=0.9), period(1700, 1799, recording={"uniform": [0, 0.3]})]
     result = hazprobe.posterior(dated(given, *RISING) | FIXED)
     unknown = {"uniform": [0, 1]}
-    assert [(each["start"], each["recording"]) for each in result.as_fitted["periods"]] == [
+    assert [(each.start, each.model_dump()["recording"]) for each in result.fitted_periods] == [
         (1900, unknown),
         (1950, 0.9),
         (1800, unknown),

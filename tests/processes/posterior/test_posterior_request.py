@@ -1,8 +1,8 @@
 import pytest
 
 from hazprobe.errors import InputError
-from hazprobe.processes.eruptions.example import TABLE_1
-from hazprobe.processes.eruptions.posterior import PROCESS
+from hazprobe.processes.eruptions import POSTERIOR as PROCESS
+from hazprobe.processes.examples import TABLE_1
 
 EARLY, LATE = TABLE_1["periods"]
 THREE_PERIODS = [{"start": 1500, "end": 1599}, EARLY, LATE]
@@ -61,8 +61,8 @@ def prior(**priors):
                 "counts": [{"eruptions": [0, 0], "id": "a"}] * 2,
                 "local_records": [{"id": "a", "eruptions": 0, "years": 9}],
             },
-            "local_records[0].id",
-            "2 rows",
+            "counts[1]",
+            "is the same volcano",
         ),
     ],
 )

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hazprobe.processes.eruptions.example import TABLE_1
-from hazprobe.processes.eruptions.posterior import PROCESS
-from hazprobe.processes.eruptions.posterior import computation as parts
-from hazprobe.processes.execution import encode, run_job
+from hazprobe.analyses.eruptions import posterior as parts
+from hazprobe.processes.eruptions import POSTERIOR as PROCESS
+from hazprobe.processes.examples import TABLE_1
+from hazprobe.processes.execution import encode
 from tests.mathematics.eruptions.brute_force import PAPER_PRIORS, Grid, table, table_1
 
 PERIODS = TABLE_1["periods"]
@@ -23,7 +23,7 @@ NAMED = [
 
 
 def run(**changes):
-    return run_job(PROCESS, PROCESS.prepare(TABLE_1 | changes, {}))
+    return PROCESS.run(PROCESS.prepare(TABLE_1 | changes, {}))
 
 
 def codes(result):

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from hazprobe.processes.eruptions.job import prepare_eruption_job
-from hazprobe.processes.eruptions.models.counts import LaterCountRow, LaterWindow
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.analyses.eruptions.count_job import count_job
+from hazprobe.inputs.eruptions.count_requests import PosteriorRequest
+from hazprobe.inputs.eruptions.counts import LaterCountRow, LaterWindow
+from hazprobe.io.eruptions.sources import data_for_counts
+from hazprobe.schema import validate
 from hazprobe.uploads import Upload
 
 PERIODS = [{"start": 1600, "end": 1799}, {"start": 1800, "end": 2010, "recording": 1}]
@@ -12,7 +14,7 @@ LATER = {"start": 2011, "end": 2019, "recording": 1}
 
 
 class RequestWithLater(PosteriorRequest):
-    counts: Sequence[LaterCountRow]
+    counts: Sequence[LaterCountRow] = []
     later: LaterWindow
 
 
@@ -23,7 +25,8 @@ def prepare(files, **inputs):
         for part, content in files.items()
     }
     model = RequestWithLater if "later" in inputs else PosteriorRequest
-    return prepare_eruption_job(model, {"periods": PERIODS, "assume_steady": True, **inputs}, uploads)
+    request = validate(model, {"periods": PERIODS, "assume_steady": True, **inputs})
+    return count_job(request, data_for_counts(request, uploads, {}))
 
 
 def codes(job):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from hazprobe.processes.eruptions.models.catalogue import AnySizeOptions
-from hazprobe.processes.eruptions.models.counts import Span
-from hazprobe.processes.eruptions.readers.catalogue import read_catalogue
+from hazprobe.data.eruptions.selection import Selection
+from hazprobe.inputs.eruptions.catalogue import AnySizeOptions
+from hazprobe.inputs.eruptions.counts import Span
+from hazprobe.io.eruptions.catalogue import catalogue_in
 from hazprobe.uploads import Upload
 from tests.processes.readers.jobs import LATER, PERIODS, codes, prepare
 from tests.tables.saved import WAYS_TO_SAVE, cells_of, geojson, refusal, xlsx
@@ -313,11 +314,13 @@ def test_a_forecast_names_the_counted_eruptions_that_outlast_its_cut_off():
     assert "(Álpha 1934)" in warning.message
 
 
-def test_a_census_of_any_size_takes_eruptions_of_unknown_size():
+def test_a_selection_of_any_size_takes_eruptions_of_unknown_size():
     uploads = {part: [Upload(part, text.encode())] for part, text in (PAIR | {"eruptions": LONG}).items()}
-    catalogue = read_catalogue(uploads, AnySizeOptions())
+    catalogue = catalogue_in(uploads, {}, {})
     assert catalogue.last_whole_year == 2019
-    census = catalogue.census([Span(start=1900, end=2010)], Span(start=2011, end=2019))
+    selection = Selection(
+        catalogue, AnySizeOptions(), [Span(start=1900, end=2010)], Span(start=2011, end=2019)
+    )
     found = [
         (
             member.region,
@@ -325,7 +328,7 @@ def test_a_census_of_any_size_takes_eruptions_of_unknown_size():
             [e[:2] for e in member.eruptions],
             [e[:2] for e in member.later],
         )
-        for member in census.members
+        for member in selection.volcanoes
     ]
     assert found == [
         ("North", 1934, [(1934, 4)], []),

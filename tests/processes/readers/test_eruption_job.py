@@ -1,9 +1,6 @@
 import pytest
 
-from hazprobe.processes.eruptions.job import prepare_eruption_job
-from hazprobe.processes.eruptions.models.counts import CountRow
-from hazprobe.processes.eruptions.models.requests import EruptionModel
-from hazprobe.processes.eruptions.posterior.models import PosteriorRequest
+from hazprobe.processes.eruptions import POSTERIOR, VERIFICATION
 from hazprobe.uploads import Upload
 from tests.processes.readers.jobs import PERIODS, prepare
 from tests.tables.saved import refusal
@@ -42,10 +39,7 @@ def test_no_refusal_names_a_python_class(inputs):
 
 
 def test_a_process_may_need_no_counts():
-    class Design(EruptionModel):
-        counts: list[CountRow] | None = None
-
-    assert prepare_eruption_job(Design, {"periods": PERIODS}, {}).request.counts is None
+    assert VERIFICATION.prepare({"periods": PERIODS, "volcanoes": 5}, {}).request.counts is None
 
 
 def test_a_job_survives_its_journey_as_json():
@@ -56,9 +50,7 @@ def test_a_job_survives_its_journey_as_json():
 
 def gvp_job(folder, names, **options):
     uploads = {part: [Upload(name, (folder / name).read_bytes())] for part, name in names.items()}
-    return prepare_eruption_job(
-        PosteriorRequest, {"periods": PERIODS, "catalogue": {"min_vei": 4, **options}}, uploads
-    )
+    return POSTERIOR.prepare({"periods": PERIODS, "catalogue": {"min_vei": 4, **options}}, uploads)
 
 
 # The expected figures come with the reference data, and were counted without this reader.

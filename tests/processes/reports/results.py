@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hazprobe.processes.execution import encode, prepare_job, run_job
+from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.processes.rendering import render_report
 from hazprobe.uploads import Upload
@@ -33,7 +33,7 @@ def upload(path):
 
 def run(process_id, inputs, uploads=None):
     process = PROCESSES[process_id]
-    return encode(run_job(process, prepare_job(process, inputs, uploads or {})))
+    return encode(process.run(process.prepare(inputs, uploads or {})))
 
 
 def named_counts(**extra):

@@ -12,12 +12,7 @@ import numpy as np
 from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.checks.later.cells import representatives
 from hazprobe.eruptions.checks.later.complex_logs import Complexes, log_sum_exp
-from hazprobe.eruptions.checks.later.conditional import (
-    Points,
-    Term,
-    cumulants,
-    log_generating_function,
-)
+from hazprobe.eruptions.checks.later.conditional import Points, Term, cumulants, log_generating_function
 from hazprobe.eruptions.checks.later.nodes import LaterTile
 from hazprobe.eruptions.integration.tiles import SHARE, Block
 from hazprobe.quadrature import gauss_rule

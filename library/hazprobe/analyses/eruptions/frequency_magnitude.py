@@ -1,0 +1,201 @@
+"""From the chains of `frequency-magnitude` to its result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hazprobe.analyses.eruptions.size_fit import (
+    Fitting,
+    SizesJob,
+    SizesPart,
+    Variant,
+    group_of,
+    kind_of,
+    pooled,
+)
+from hazprobe.arrays import Floats, Ints
+from hazprobe.eruptions.checks.log_score import log_score
+from hazprobe.eruptions.expectation import ranks
+from hazprobe.eruptions.sampling import checked_error
+from hazprobe.eruptions.sizes.checks import count_tails, poisson_interval
+from hazprobe.eruptions.sizes.counts import CLASSES, MAX_VEI, MIN_VEI, or_larger
+from hazprobe.eruptions.sizes.fit import Rates, SizeFit
+from hazprobe.findings.eruptions.frequency_magnitude import disagreement, sentences
+from hazprobe.results.distributions import return_periods
+from hazprobe.results.eruptions.frequency_magnitude import (
+    AGREEMENT_SIGNIFICANCE,
+    RECORDED_LEVEL,
+    TELLING_RATIO,
+    ChangedTotal,
+    CompletePeriod,
+    FrequencyMagnitudeResult,
+    Refit,
+    SampledDistribution,
+    Sensitivity,
+    SizeAgreement,
+    SizeHindcast,
+    SizeRecording,
+    SizeTotal,
+    VolcanoCurve,
+    VolcanoSize,
+)
+from hazprobe.results.result import settings_of
+from hazprobe.results.significance import Decision, Tails
+from hazprobe.significance.verdict import decide
+
+
+def _distributions(
+    mean: Floats, sd: Floats, draws: Floats, levels: Sequence[float]
+) -> list[SampledDistribution]:
+    """One for each class."""
+    quantiles = np.quantile(draws, [0.5, *levels], axis=0).T
+    return [
+        SampledDistribution.of(mean[k], sd[k], levels, values[1:], median=values[0])
+        for k, values in enumerate(quantiles)
+    ]
+
+
+def _totals(total: Rates, levels: Sequence[float]) -> list[SizeTotal]:
+    opposite = np.quantile(total.draws, 1 - np.array(levels), axis=0).T
+    return [
+        SizeTotal(
+            min_vei=MIN_VEI[k],
+            rate=rate,
+            return_period_years=return_periods(levels, opposite[k]),
+            any_probability=total.chance[0, k],
+        )
+        for k, rate in enumerate(_distributions(total.mean, total.sd, total.draws, levels))
+    ]
+
+
+def _curves(fitting: Fitting, rates: Rates, rows: Ints) -> list[VolcanoCurve]:
+    job = fitting.job
+    eruptions = or_larger(fitting.arrays.counts.eruptions[fitting.reported].sum(axis=1))
+    by_row = [
+        _distributions(*fields, job.request.quantiles)
+        for fields in zip(rates.mean, rates.sd, rates.draws.swapaxes(0, 1), strict=True)
+    ]
+    chances = rates.chance[0, rows]
+    ranked = [ranks(chances[:, k], rates.mean[rows, k], np.ones_like(rows)) for k in range(CLASSES)]
+    return [
+        VolcanoCurve(
+            **volcano.model_dump(include={"id", "name", "country", "lon", "lat", "erupting"}),
+            group=group_of(volcano),
+            kind=kind_of(volcano),
+            sizes=[
+                VolcanoSize(
+                    min_vei=MIN_VEI[k],
+                    rate=rate,
+                    eruption_probability=chances[place, k],
+                    eruptions=eruptions[place, k],
+                    rank=ranked[k][place],
+                )
+                for k, rate in enumerate(by_row[rows[place]])
+            ],
+        )
+        for place, volcano in enumerate(job.volcanoes[index] for index in job.reported)
+    ]
+
+
+def _recording(fitting: Fitting, fit: SizeFit) -> list[SizeRecording]:
+    counts, reported = fitting.arrays.counts, fitting.reported
+    eruptions, is_counted = (
+        counts.eruptions[reported].sum(axis=0),
+        counts.years[counts.region[reported]].any(axis=0),
+    )
+    rows = []
+    for j, period in enumerate(fitting.job.periods):
+        draws = fit.recording[:, j]
+        shares = _distributions(draws.mean(axis=0), draws.std(axis=0), draws, fitting.job.request.quantiles)
+        rows += [
+            SizeRecording(
+                **dict(period),
+                min_vei=MIN_VEI[k],
+                max_vei=MAX_VEI[k],
+                eruptions=eruptions[j, k],
+                unknown_size=0 if k else fitting.arrays.unknown_size[reported, j].sum(),
+                probability=share if is_counted[j, k] else None,
+            )
+            for k, share in enumerate(shares)
+        ]
+    return rows
+
+
+def _complete_period(fitting: Fitting, total: Rates) -> CompletePeriod:
+    period = fitting.job.periods[-1]
+    by_class = fitting.arrays.counts.eruptions[fitting.reported, -1].sum(axis=0)
+    sizes = []
+    for min_vei, observed, rate in zip(MIN_VEI, or_larger(by_class).tolist(), total.mean, strict=True):
+        tails = Tails.of(count_tails(observed, np.array([rate * period.years])), "two-sided")
+        sizes.append(
+            SizeAgreement(
+                min_vei=min_vei,
+                observed=observed,
+                expected=rate * period.years,
+                recorded_rate=observed / period.years,
+                recorded_interval=poisson_interval(observed, period.years, RECORDED_LEVEL),
+                tails=tails,
+                decision=Decision.of(decide(tails.p_value, CLASSES, AGREEMENT_SIGNIFICANCE)),
+            )
+        )
+    return CompletePeriod(**dict(period), sizes=sizes)
+
+
+def _sensitivity(fitting: Fitting, parts: Sequence[SizesPart], main: Sequence[SizeTotal]) -> Sensitivity:
+    def refit(variant: Variant, description: str) -> Refit:
+        fit, sizes = pooled(variant, parts), []
+        for size, before in zip(_totals(fit.total, fitting.job.request.quantiles), main, strict=True):
+            ratio = size.rate.median / before.rate.median
+            matters = not 1 / TELLING_RATIO < ratio < TELLING_RATIO
+            sizes.append(ChangedTotal(**dict(size), ratio=ratio, matters=matters))
+        error = (fit.standard_error / fit.total.sd).max()
+        return Refit(description=description, sizes=sizes, numerical_error=error)
+
+    shorter = fitting.job.periods[fitting.shorter_from :]
+    return Sensitivity(
+        wider_priors=refit(Variant.WIDER_PRIORS, "priors twice as wide"),
+        shorter_record=refit(Variant.SHORTER_RECORD, f"only the record from {shorter[0].start}")
+        if shorter
+        else None,
+    )
+
+
+def _hindcast(fitting: Fitting, total: Rates, chances: Floats, years: int) -> list[SizeHindcast]:
+    later = or_larger(fitting.arrays.later[fitting.reported])
+    return [
+        SizeHindcast(
+            min_vei=MIN_VEI[k],
+            observed=observed,
+            expected=years * total.mean[k],
+            tails=Tails.of(count_tails(observed, years * total.draws[:, k]), "two-sided"),
+            log_score=log_score(chances[:, k], later[:, k] > 0),
+        )
+        for k, observed in enumerate(later.sum(axis=0).tolist())
+    ]
+
+
+def merge(job: SizesJob, parts: Sequence[SizesPart]) -> FrequencyMagnitudeResult:
+    request, fitting = job.request, Fitting(job)
+    fit = pooled(Variant.MAIN, parts)
+    error = checked_error(fit.standard_error, fit.total.sd, "Raise draws: four times as many halve it.")
+    random = np.random.default_rng([request.seed, len(parts)])
+    rates, rows = fit.of_records(fitting.model(Variant.MAIN), fitting.reported, random)
+    sizes, complete = _totals(fit.total, request.quantiles), _complete_period(fitting, fit.total)
+    result = FrequencyMagnitudeResult(
+        summary="",
+        warnings=job.warnings + disagreement(complete),
+        settings=settings_of(request, bulk=["volcanoes"], files=job.files),
+        horizon_years=request.horizon_years,
+        sizes=sizes,
+        largest_vei=MIN_VEI[np.flatnonzero(fitting.arrays.counts.eruptions.any(axis=(0, 1)))[-1]],
+        volcanoes=_curves(fitting, rates, rows),
+        recording=_recording(fitting, fit),
+        complete_period=complete,
+        sensitivity=_sensitivity(fitting, parts, sizes),
+        hindcast=_hindcast(fitting, fit.total, rates.chance[1, rows], request.later.years)
+        if request.later
+        else None,
+        numerical_error=error,
+        intake=job.intake,
+    )
+    return result.stating(sentences(result))

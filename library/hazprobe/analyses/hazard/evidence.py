@@ -1,0 +1,107 @@
+"""From models and records to counts of exceedances, each matched with its curves in every model."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic_core import to_json
+
+from hazprobe.data.hazard.counting import count_exceedances
+from hazprobe.data.hazard.exceedances import ExceedanceCount
+from hazprobe.data.hazard.intake import NetworkIntake
+from hazprobe.data.hazard.model import BranchEnsemble, StreamedEnsemble
+from hazprobe.data.hazard.placed_model import PlacedModel, ensembles_of
+from hazprobe.data.hazard.placing import place_rows
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.ensemble import EnsembleInput, errors_of
+from hazprobe.inputs.hazard.records import ROW_MODELS
+from hazprobe.inputs.hazard.requests import HazardRequest
+from hazprobe.io.hazard.sources import HazardData
+from hazprobe.notices import Notice, WarningCode
+from hazprobe.results.result import settings_of
+from hazprobe.uploads import Uploads, file_digests
+
+
+@dataclass(frozen=True)
+class Evidence:
+    counts: list[ExceedanceCount]
+    models: dict[str, PlacedModel]
+    """By the name of their input and file part."""
+    unit: str | None
+    """Of the thresholds, and of every model's levels."""
+    imt: str | None
+    settings: dict[str, Any]
+    warnings: list[Notice]
+    intake: NetworkIntake | None
+    """With `records`."""
+
+
+def gather(request: HazardRequest, data: HazardData) -> Evidence:
+    models, imt = ensembles_of(request, data.models)
+    counts, unit, warnings, intake = count_exceedances(request, data.records, models, imt)
+    if not all(model.has_curves for model in models.values()):
+        counts = _at_one_target(counts)
+    for name, model in models.items():
+        with errors_of(name):
+            places = place_rows(counts, model.sites, request.site_tolerance_km)
+            models[name] = replace(model, places=places)
+            model.load(places)
+            for place in places if model.basis != "beta" else ():
+                model.check_has_levels(place)
+            models[name].check_noise(counts)
+        warnings = (model.branches.warnings if model.branches else []) + warnings
+        if any(count.source.vs30 for count in counts) and not any(site.vs30 for site in model.sites):
+            warnings.append(_unused_vs30(name))
+    return Evidence(counts, models, unit, imt, _settings(request, models, data.uploads), warnings, intake)
+
+
+def _unused_vs30(name: str) -> Notice:
+    return Notice(
+        code=WarningCode.IGNORED_INPUT,
+        message=f"The stations' Vs30 was not used, since the {name} does not state its own. "
+        "Its curves must be for the stations' ground, or each station needs a site_factor.",
+    )
+
+
+def _at_one_target(counts: Sequence[ExceedanceCount]) -> list[ExceedanceCount]:
+    """An ensemble without curves speaks of one threshold, on one ground. A row that names none has it too."""
+    thresholds: set[float | None] = set()
+    for count in counts:
+        thresholds |= {count.threshold} - {None}
+        if len(thresholds) > 1:
+            raise InputError.at(count.threshold_location, "several thresholds need an ensemble of curves")
+        if count.source.site_factor != 1:
+            raise InputError.at(count.locate("site_factor"), "a site factor needs an ensemble of curves")
+    threshold = next(iter(thresholds), None)
+    return [replace(count, threshold=threshold) for count in counts]
+
+
+def _settings(request: HazardRequest, models: Mapping[str, PlacedModel], uploads: Uploads) -> dict[str, Any]:
+    brief = request.model_copy(update=dict.fromkeys(models, EnsembleInput()))
+    settings = settings_of(brief, bulk=ROW_MODELS, files=file_digests(uploads))
+    return settings | {name: _model_settings(model) for name, model in models.items()}
+
+
+def _model_settings(model: PlacedModel) -> dict[str, Any]:
+    given, branches = model.given, model.branches
+    bulk = dict.fromkeys(("probabilities", "sites", "weights"))
+    settings = given.model_copy(update=bulk).model_dump(mode="json") | {"assumed_cv": model.assumed_cv}
+    if branches:
+        settings |= {name: getattr(branches, name) for name in ("investigation_time", "unit", "imt")}
+    if isinstance(branches, BranchEnsemble | StreamedEnsemble):
+        # Hashed as arrays: writing millions of values as JSON would take longer than the test.
+        settings["weights"] = _digest(branches.weights.data)
+    if isinstance(branches, BranchEnsemble):
+        if given.probabilities:
+            settings["probabilities"] = _digest(branches.values.data)
+        if given.sites:
+            settings["sites"] = _digest(to_json(branches.sites), branches.values.data)
+    return settings
+
+
+def _digest(*pieces: bytes | memoryview) -> dict[str, str]:
+    digest = hashlib.sha256()
+    for piece in pieces:
+        digest.update(piece)
+    return {"sha256": digest.hexdigest()}

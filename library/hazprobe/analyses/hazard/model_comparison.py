@@ -1,0 +1,270 @@
+"""A comparison is an ontological test of each model, with a score for each row."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from hazprobe.analyses.hazard.evidence import gather
+from hazprobe.analyses.hazard.job import OntologicalJob, Row
+from hazprobe.analyses.hazard.predictions import Predictions
+from hazprobe.analyses.hazard.predictions import plan as plan_of_one
+from hazprobe.analyses.hazard.preparation import Allowances, job_of
+from hazprobe.analyses.parts import Part
+from hazprobe.findings.hazard.model_comparison import sentences
+from hazprobe.inputs.hazard.requests import ComparisonRequest
+from hazprobe.io.hazard.sources import HazardData
+from hazprobe.limits import check_limit
+from hazprobe.ontology.comparison import (
+    Contrast,
+    Difference,
+    correlation_of_series,
+    log_mass,
+    standard_error,
+    tying_means,
+)
+from hazprobe.ontology.ensemble import Branches
+from hazprobe.ontology.experiment import verdict
+from hazprobe.ontology.predictive import Ensemble, Prediction
+from hazprobe.ontology.sharing import Correlation, Periods
+from hazprobe.results.hazard.model_comparison import (
+    ComparisonResult,
+    ModelScore,
+    ScoreDifference,
+    StationShare,
+)
+from hazprobe.schema import Model
+
+_NEVER = -20.0
+"""The step of a model that rules the next exceedance out."""
+
+
+class ComparisonJob(Model):
+    ensemble: OntologicalJob
+    rival: OntologicalJob
+    """Both have the same rows."""
+    periods: list[tuple[int, float, float]]
+    """The row, the start and the end of each period of the tested rows."""
+    counted: list[tuple[int, int]] | None
+    """The row and the year of each thing that a series counts."""
+    from_series: Correlation | None = None
+    """What a series shows of the stations' correlation. Without one, the settings state it."""
+
+    @property
+    def correlation(self) -> Correlation | None:
+        stated = self.ensemble.settings["correlation_km"]
+        return self.from_series or (Correlation(stated) if stated else None)
+
+
+class RowScore(Model):
+    p_value: float
+    expected: float
+    variation: float
+    log_score: float | None
+    flat_log_score: float | None
+    step: float
+    """What one more exceedance would add to `log_score`; or, where none more can be, what the
+    last one did."""
+
+
+class ModelPart(Model):
+    rows: list[RowScore]
+    totals: list[float]
+    """Their P values."""
+
+
+class ComparisonPart(Model):
+    ensemble: ModelPart
+    rival: ModelPart
+
+
+def prepare(request: ComparisonRequest, data: HazardData) -> ComparisonJob:
+    evidence = gather(request, data)
+    (ensemble, rows), (rival, rival_rows) = (
+        job_of(request, evidence, name) for name in ("ensemble", "rival")
+    )
+    periods = []
+    for group in ensemble.groups:
+        spans = rows.spans(group)
+        periods += [(row, *span) for row in group.tested for span in spans[row]]
+    tested = [row for group in ensemble.groups for row in group.tested]
+    reach, from_series = Allowances.of(request, evidence).reach, None
+    if reach:
+        check_limit(
+            "max_correlated_periods",
+            len(periods),
+            "operating periods, over all thresholds,",
+            "correlation_km",
+        )
+    if reach and rows.counts[0].timeline:
+        # Taken where the models tie, so that the order of the two makes no difference.
+        tied = replace(rows, means=tying_means(rows.means, rival_rows.means))
+        shared = (tied.shared_events(group.tested, tied.spans(group), reach) for group in ensemble.groups)
+        shown = (correlation_of_series(each, request.significance) for each in shared)
+        from_series = max(shown, key=lambda correlation: correlation.widespread)
+    counted = (
+        [(row, year) for row in tested for year in rows.counted_years(row)]
+        if rows.counts[0].timeline
+        else None
+    )
+    return ComparisonJob(
+        ensemble=ensemble, rival=rival, periods=periods, counted=counted, from_series=from_series
+    )
+
+
+def plan(job: ComparisonJob) -> int:
+    return min(plan_of_one(job.ensemble) + plan_of_one(job.rival) - 1, len(job.ensemble.rows))
+
+
+def compute(job: ComparisonJob, part: Part) -> ComparisonPart:
+    return ComparisonPart(ensemble=_scores(job.ensemble, part), rival=_scores(job.rival, part))
+
+
+def _scores(job: OntologicalJob, part: Part) -> ModelPart:
+    predictions, options = Predictions(job), job.options
+    model, tested = predictions.ensemble, list(predictions.group_of.items())
+
+    @cache
+    def flat_map(group: int) -> Ensemble:
+        return (
+            model.flattened(job.records(job.groups[group].tested)) if isinstance(model, Branches) else model
+        )
+
+    def score(row: int, group: int) -> RowScore:
+        record = job.rows[row].record
+        prediction, count = predictions.of_record(record, group), record.exceedances
+        flat = Prediction(flat_map(group), [record], options, predictions.calibration(group))
+        low = count - (options.counting == "years" and count == record.years)
+        before, after = (log_mass(prediction.scored_law, each) for each in (low, low + 1))
+        return RowScore(
+            p_value=predictions.p_value(prediction),
+            expected=prediction.expected,
+            variation=model.variation(record.target, options.counting) if isinstance(model, Branches) else 0,
+            log_score=before if low == count else after,
+            flat_log_score=log_mass(flat.scored_law, count),
+            step=_NEVER if before is None or after is None else after - before,
+        )
+
+    return ModelPart(
+        rows=[score(*tested[index]) for index in part.share(len(tested))],
+        totals=[predictions.p_value(predictions.of_total(group)) for group in part.share(predictions.totals)],
+    )
+
+
+ScoredRow = tuple[Row, RowScore, RowScore]
+"""A row, with the ensemble's score and the rival's."""
+
+
+def _total(scores: Iterable[float | None]) -> float | None:
+    values = list(scores)
+    return None if None in values else math.fsum(filter(None, values))
+
+
+def _less(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else one - other
+
+
+def _model_score(job: OntologicalJob, parts: Sequence[ModelPart]) -> ModelScore:
+    assert job.basis
+    rows, totals = [row for part in parts for row in part.rows], [p for part in parts for p in part.totals]
+    decision, score = (
+        verdict([row.p_value for row in rows], totals, job.options.significance, job.share_of_totals),
+        _total(row.log_score for row in rows),
+    )
+    return ModelScore(
+        basis=job.basis,
+        expected=math.fsum(row.expected for row in rows),
+        log_score=score,
+        gain=_less(score, _total(row.flat_log_score for row in rows)),
+        p_value=decision.p_value,
+        rejected=decision.rejected,
+    )
+
+
+def _standard_error(job: ComparisonJob, scored: dict[int, ScoredRow]) -> float:
+    # In the order of the periods, which does not depend on that of any file.
+    place = {row: index for index, row in enumerate(dict.fromkeys(row for row, _, _ in job.periods))}
+    rows, ours, theirs = zip(*(scored[row] for row in place), strict=True)
+    years, own = np.array([row.years for row in rows]), np.array([place[row] for row, _, _ in job.periods])
+    means = tying_means(*(np.array([each.expected for each in scores]) / years for scores in (ours, theirs)))
+    contrast = Contrast(
+        slopes=np.array([one.step - other.step for one, other in zip(ours, theirs, strict=True)]),
+        exceedances=np.array([row.exceedances for row in rows]),
+        years=years,
+        means=means,
+        variations=np.mean([[each.variation for each in scores] for scores in (ours, theirs)], axis=0),
+        stations=np.array([row.station_number for row in rows]),
+    )
+    _, starts, ends = np.array(job.periods).T
+    places = np.array([(row.station.lon or 0, row.station.lat or 0) for row in rows])
+    counted = None
+    if job.counted:
+        counted = (
+            np.array([place[row] for row, _ in job.counted]),
+            np.array([year for _, year in job.counted]),
+        )
+    periods, test = Periods(starts, ends, places[own], means[own]), job.ensemble
+    return standard_error(
+        contrast,
+        periods,
+        own,
+        counted,
+        job.correlation,
+        test.options.counting,
+        test.options.significance,
+    )
+
+
+def _share(scored: Sequence[ScoredRow]) -> StationShare:
+    rows, ours, theirs = zip(*scored, strict=True)
+    return StationShare(
+        **rows[0].station.model_dump(include={"site", "lon", "lat"}),
+        exceedances=sum(row.exceedances for row in rows),
+        years=math.fsum(row.years for row in rows),
+        ensemble_expected=math.fsum(each.expected for each in ours),
+        rival_expected=math.fsum(each.expected for each in theirs),
+        difference=_less(*(_total(each.log_score for each in scores) for scores in (ours, theirs))),
+    )
+
+
+def merge(job: ComparisonJob, parts: Sequence[ComparisonPart]) -> ComparisonResult:
+    test, by_model = job.ensemble, ([part.ensemble for part in parts], [part.rival for part in parts])
+    ensemble, rival = _model_score(job.ensemble, by_model[0]), _model_score(job.rival, by_model[1])
+    tested = sorted(row for group in test.groups for row in group.tested)
+    ours, theirs = ([row for part in own for row in part.rows] for own in by_model)
+    scored = {row: (test.rows[row], one, other) for row, one, other in zip(tested, ours, theirs, strict=True)}
+    by_station = defaultdict(list)
+    for each in scored.values():
+        by_station[each[0].station_number].append(each)
+    if (value := _less(ensemble.log_score, rival.log_score)) is None:
+        # What a model rules out needs no standard error to count against it.
+        difference, sign = None, (rival.log_score is None) - (ensemble.log_score is None)
+    else:
+        found = Difference.of(value, _standard_error(job, scored), test.options.significance)
+        difference = ScoreDifference(
+            value=value, standard_error=found.standard_error, interval=list(found.interval)
+        )
+        sign = found.sign
+    winners: dict[int, Literal["ensemble", "rival"]] = {1: "ensemble", -1: "rival"}
+    assert test.network
+    result = ComparisonResult(
+        summary="",
+        warnings=test.warnings,
+        settings=test.settings,
+        ensemble=ensemble,
+        rival=rival,
+        difference=difference,
+        better=winners.get(sign),
+        exceedances=sum(test.rows[row].exceedances for row in tested),
+        years=math.fsum(test.rows[row].years for row in tested),
+        unit=test.unit,
+        imt=test.imt,
+        network=test.network,
+        intake=test.intake,
+        stations=list(map(_share, by_station.values())),
+    )
+    return result.stating(sentences(result))

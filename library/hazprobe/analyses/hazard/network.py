@@ -1,0 +1,232 @@
+"""Which rows are added up, and how far they share events."""
+
+import math
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hazprobe.analyses.hazard.job import RowGroup
+from hazprobe.arrays import Floats
+from hazprobe.data.hazard.exceedances import ExceedanceCount
+from hazprobe.data.hazard.placing import Placement
+from hazprobe.errors import InputError
+from hazprobe.limits import check_limit
+from hazprobe.ontology.laws import Counting
+from hazprobe.ontology.network import independent_stations
+from hazprobe.ontology.scatter import lasting_variance
+from hazprobe.ontology.sharing import (
+    NO_LIMIT_KM,
+    Peaks,
+    Periods,
+    Reach,
+    SharedEvents,
+    YearlyTotals,
+    implied_dispersion,
+)
+from hazprobe.results.hazard.ontological_test import Network, NetworkYear
+
+_MOST_LISTED_YEARS = 10_000
+
+Spans = dict[int, Sequence[tuple[float, float]]]
+"""The periods of some rows, by their indices."""
+
+
+def group_rows(
+    counts: Sequence[ExceedanceCount], places: Sequence[Placement], independence_km: float | None
+) -> list[RowGroup]:
+    tested, known = (
+        _by_threshold(
+            [index for index, count in enumerate(counts) if count.source.calibration is wanted],
+            counts,
+            places,
+        )
+        for wanted in (False, True)
+    )
+    if not tested:
+        raise InputError.at(
+            counts[0].locate("calibration"), "every row is for calibration. Leave one to test"
+        )
+
+    def canonical(row: int) -> tuple[Any, ...]:
+        place, count = places[row], counts[row]
+        where = place.lon or 0, place.lat or 0, (place.name or "").casefold()
+        return *where, count.source.stratum or "", count.threshold or 0, count.years, count.exceedances
+
+    def independent(rows: list[int]) -> list[int]:
+        """In an order of their own, so that no sum and no tie depends on that of a file."""
+        rows = sorted(rows, key=canonical)
+        return _independent(rows, counts, places, independence_km) if independence_km else rows
+
+    levels = sorted(known)
+    calibration = [independent(known[level]) for level in levels]
+    return [
+        RowGroup.model_construct(
+            tested=sorted(rows, key=canonical),
+            pooled=independent(rows),
+            calibration=calibration[_nearest(levels, level)] if levels else [],
+        )
+        for level, rows in tested.items()
+    ]
+
+
+def _by_threshold(
+    rows: list[int], counts: Sequence[ExceedanceCount], places: Sequence[Placement]
+) -> dict[float, list[int]]:
+    """The rows by log threshold; all in one group unless a station has several, whose counts are nested."""
+    levels = [math.log(counts[row].threshold or 1) for row in rows]
+    stations = [places[row].station for row in rows]
+    if len(set(zip(stations, levels, strict=True))) == len(set(stations)):
+        return {math.fsum(levels) / len(levels): rows} if rows else {}
+    groups = defaultdict(list)
+    for row, level in zip(rows, levels, strict=True):
+        groups[level].append(row)
+    return groups
+
+
+def _nearest(levels: Sequence[float], level: float) -> int:
+    above = bisect(levels, level)
+    return min(range(max(above - 1, 0), min(above + 1, len(levels))), key=lambda at: abs(levels[at] - level))
+
+
+def _independent(
+    rows: list[int], counts: Sequence[ExceedanceCount], places: Sequence[Placement], apart_km: float
+) -> list[int]:
+    years: dict[Hashable, float] = defaultdict(float)
+    for row in rows:
+        years[places[row].station] += counts[row].years
+    if len(years) == 1:
+        return rows
+    for row in rows:
+        if places[row].lon is None:
+            raise InputError.at(
+                counts[row].locate("lon"), "independence_km needs the lon and lat of every site"
+            )
+    coordinates = {places[row].station: (places[row].lon, places[row].lat) for row in rows}
+    kept = independent_stations(
+        np.array(list(coordinates.values())), np.array(list(years.values())), apart_km
+    )
+    is_kept = dict(zip(years, kept, strict=True))
+    return [row for row in rows if is_kept[places[row].station]]
+
+
+@dataclass(frozen=True)
+class NetworkRows:
+    counts: Sequence[ExceedanceCount]
+    places: Sequence[Placement]
+    means: Floats
+    """Of a year's count, by the mean hazard."""
+    counting: Counting
+
+    def stations(self, rows: Sequence[int]) -> int:
+        return len({self.places[row].station for row in rows})
+
+    def spans(self, group: RowGroup) -> Spans:
+        """Counts all end in one year. A station's rows follow each other, after those that calibrate."""
+        spans: Spans = {}
+        began: dict[Hashable, float] = defaultdict(float)
+        for row in group.tested + group.calibration:
+            count, station = self.counts[row], self.places[row].station
+            end = began[station]
+            began[station] -= count.years
+            spans[row] = count.timeline.periods if count.timeline else [(began[station], end)]
+        return spans
+
+    def periods(self, rows: Sequence[int], spans: Spans) -> Periods:
+        own = [row for row in rows for _ in spans[row]]
+        starts, ends = np.array([span for row in rows for span in spans[row]], dtype=np.float64).T
+        places = np.array([self._place(row) for row in own])
+        return Periods(starts, ends, places, self.means[own])
+
+    def counted_years(self, row: int) -> list[int]:
+        """The year of each thing that the row counts."""
+        timeline = self.counts[row].timeline
+        assert timeline
+        return timeline.years if self.counting == "years" else [each.year for each in timeline.exceedances]
+
+    def yearly(self, rows: Sequence[int], spans: Spans) -> YearlyTotals | None:
+        if self.counts[0].timeline is None:
+            return None
+        years = [year for row in rows for year in self.counted_years(row)]
+        return YearlyTotals.of(self.periods(rows, spans), np.array(years, dtype=np.int64))
+
+    def shared_events(self, rows: Sequence[int], spans: Spans, reach: Reach) -> SharedEvents:
+        series = None
+        if yearly := self.yearly(rows, spans):
+            own = [self.counts[row].peaks(self.counting) for row in rows]
+            years, strengths = (np.concatenate(each) for each in zip(*own, strict=True))
+            series = yearly, Peaks(years, strengths)
+        return SharedEvents(self.periods(rows, spans), self.counting, reach, series)
+
+    def with_sharing(self, group: RowGroup, reach: Reach | None) -> RowGroup:
+        every = group.pooled + group.calibration
+        if not reach or self.stations(every) == 1:
+            return group
+        spans = self.spans(group)
+        self._check_can_be_correlated(every, spans, reach)
+        found: dict[str, object] = {}
+        if self.stations(group.pooled) > 1:
+            shared = self.shared_events(group.pooled, spans, reach)
+            found = {
+                "dispersion": shared.dispersion,
+                "deeper_dispersions": shared.deeper_dispersions,
+                "lump": shared.lump,
+                "shared_ground": self._shared_ground(group.pooled),
+            }
+        if group.calibration:
+            # A calibration row tells the less for every row that it shares events with, tested ones too.
+            own, among = (self.shared_events(rows, spans, reach) for rows in (group.calibration, every))
+            correlation = among.correlation_for(among.dispersion)
+            with_all = implied_dispersion(own.periods, among.periods, correlation, self.counting)
+            found["calibration_dispersion"] = max(own.dispersion, with_all)
+        return group.model_copy(update=found)
+
+    def _check_can_be_correlated(self, rows: Sequence[int], spans: Spans, reach: Reach) -> None:
+        for row in rows if reach.least_km < NO_LIMIT_KM else ():
+            if self.places[row].lon is None:
+                raise InputError.at(
+                    self.counts[row].locate("lon"),
+                    "is needed, with lat, to allow for earthquakes that stations share. Give them here or in "
+                    "the ensemble; or set correlation_km to 0, if no event can reach two of these stations",
+                )
+        periods = sum(len(spans[row]) for row in rows)
+        check_limit("max_correlated_periods", periods, "operating periods in one total", "correlation_km")
+
+    def _shared_ground(self, rows: Sequence[int]) -> float:
+        """Site scatter moves each station's count by about the same share of what is expected there."""
+        expected: dict[Hashable, float] = defaultdict(float)
+        for row in rows:
+            expected[self.places[row].station] += self.counts[row].years * self.means[row]
+        sds = np.array(list(expected.values()))
+        if not sds.any():
+            return 1
+        sds /= sds.max()
+        places = {self.places[row].station: self._place(row) for row in rows}
+        return lasting_variance(sds, np.array(list(places.values()))) / float(sds @ sds)
+
+    def _place(self, row: int) -> tuple[float, float]:
+        return self.places[row].lon or 0, self.places[row].lat or 0
+
+    def network(self, groups: Sequence[RowGroup]) -> Network:
+        group = min(groups, key=lambda group: self.counts[group.pooled[0]].threshold or 0)
+        thresholds = {self.counts[row].threshold for row in group.pooled}
+        yearly, earthquakes, by_year = self.yearly(group.pooled, self.spans(group)), None, None
+        if yearly:
+            timelines = filter(None, (self.counts[row].timeline for row in group.pooled))
+            events = {each.event for timeline in timelines for each in timeline.exceedances}
+            earthquakes = None if None in events else len(events)
+        if yearly and len(yearly.years) <= _MOST_LISTED_YEARS:
+            columns = yearly.years.tolist(), yearly.observed.tolist(), yearly.expected.tolist()
+            by_year = [
+                NetworkYear(year=year, observed=observed, expected=expected)
+                for year, observed, expected in zip(*columns, strict=True)
+            ]
+        return Network(
+            stations=self.stations([row for group in groups for row in group.tested]),
+            threshold=thresholds.pop() if len(thresholds) == 1 else None,
+            earthquakes=earthquakes,
+            by_year=by_year,
+        )

@@ -1,0 +1,153 @@
+"""The parts of an ontological test. Each tests its share of the rows and of the totals."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from hazprobe.analyses.hazard.job import OntologicalJob, ReducedBranches
+from hazprobe.analyses.parts import Part
+from hazprobe.ontology.ensemble import Record
+from hazprobe.ontology.experiment import verdict_levels
+from hazprobe.ontology.extension import BetaExperts, CertainRate, GammaExperts
+from hazprobe.ontology.predictive import Options, Prediction
+from hazprobe.results.hazard.ontological_test import CountFindings, Experts
+from hazprobe.results.significance import Power, Tails
+from hazprobe.schema import Model
+from hazprobe.significance import power, tails
+
+_FAMILY = {BetaExperts: "beta", GammaExperts: "gamma", CertainRate: "point"}
+# Rough fits to timings. They only size the parts: no number in a result depends on them.
+_SECONDS_A_ROW, _SECONDS_A_RATE, _SECONDS_A_YEAR = 1e-3, 2e-6, 3e-7
+
+
+class Outcome(Model):
+    """One test, before the verdict."""
+
+    findings: CountFindings
+    fields: Tails | None
+    beta_p_value: float
+    discrete_p_value: float
+    paper_p_value: float
+    """Under the Beta, with independent stations."""
+    independent_p_value: float
+    """The same, but under `discrete` if that was asked for."""
+    bare_p_value: float | None = None
+    """With every allowance but the spread that is put about a mean alone."""
+
+
+class OntologicalPart(Model):
+    rows: list[Outcome]
+    totals: list[Outcome]
+    power: power.Power
+    """The best of its tests, each at the level that it has within the verdict."""
+
+
+class Predictions:
+    """A job's ensemble, ready to predict any of its rows and totals."""
+
+    def __init__(self, job: OntologicalJob) -> None:
+        self.job, self.ensemble = job, job.core_ensemble()
+        self.group_of = dict(
+            sorted((row, index) for index, group in enumerate(job.groups) for row in group.tested)
+        )
+        """Of each tested row, in the order of the rows."""
+        self.totals = len(job.groups) if len(self.group_of) > 1 else 0
+        self.calibration = cache(lambda group: job.calibration_of(job.groups[group], self.ensemble))
+
+    def p_value(self, prediction: Prediction) -> float:
+        return prediction.tested(self.job.options.extension).p_value(self.job.options.alternative)
+
+    def of_record(self, record: Record, group: int) -> Prediction:
+        return Prediction(self.ensemble, [record], self.job.options, self.calibration(group))
+
+    def of_total(self, group: int) -> Prediction:
+        own = self.job.groups[group]
+        records = self.job.records(own.pooled)
+        return Prediction(self.ensemble, records, self.job.options, self.calibration(group), own.sharing())
+
+
+def plan(job: OntologicalJob) -> int:
+    branches = job.ensemble.weights.shape[0] if isinstance(job.ensemble, ReducedBranches) else 1
+    years = sum(row.years for row in job.rows)
+    seconds = len(job.rows) * (_SECONDS_A_ROW + _SECONDS_A_RATE * branches) + _SECONDS_A_YEAR * years
+    return min(math.ceil(seconds), len(job.rows))
+
+
+def compute(job: OntologicalJob, part: Part) -> OntologicalPart:
+    predictions, options = Predictions(job), job.options
+    tested = list(predictions.group_of.items())
+    row_level, total_level = verdict_levels(
+        len(tested), predictions.totals, options.significance, job.share_of_totals
+    )
+    best = power.Power(None, None)
+
+    bare = Predictions(job.model_copy(update={"assumed_cv": 0})) if job.assumed_cv else None
+
+    def outcome(predict: Callable[[Predictions], Prediction], rows: Sequence[int], level: float) -> Outcome:
+        nonlocal best
+        prediction = predict(predictions)
+        own = prediction.power(options.significance)
+        # A stricter level only weakens a test, so most need not be asked again.
+        if power.best_power([best, own]) != best:
+            best = power.best_power([best, prediction.power(level)])
+        thresholds = {job.rows[row].threshold for row in rows}
+        threshold = thresholds.pop() if len(thresholds) == 1 else None
+        found = _outcome(prediction, own, threshold, options, calibrated=bool(job.groups[0].calibration))
+        if bare:
+            # The paper puts no spread about a mean.
+            of_mean = predict(bare)
+            found.bare_p_value = bare.p_value(of_mean)
+            found.paper_p_value = of_mean.as_in_the_paper("beta").p_value(options.alternative)
+        return found
+
+    totals = [
+        outcome(partial(Predictions.of_total, group=group), job.groups[group].pooled, total_level)
+        for group in part.share(predictions.totals)
+    ]
+    known: dict[tuple[Record, int, float | None], Outcome] = {}
+    rows = []
+    for row, group in (tested[index] for index in part.share(len(tested))):
+        record = job.rows[row].record
+        if (key := (record, group, job.rows[row].threshold)) not in known:
+            known[key] = outcome(partial(Predictions.of_record, record=record, group=group), [row], row_level)
+        rows.append(known[key])
+    return OntologicalPart(rows=rows, totals=totals, power=best)
+
+
+def _outcome(
+    prediction: Prediction, own: power.Power, threshold: float | None, options: Options, *, calibrated: bool
+) -> Outcome:
+    def written(found: tails.Tails) -> Tails:
+        return Tails.of(found, options.alternative)
+
+    count, experts, side = prediction.total.exceedances, prediction.experts, options.alternative
+    moments = {name: getattr(experts, name) for name in ("mean", "sd", "alpha", "beta")}
+    tested, discrete, fields = (
+        written(prediction.tested(options.extension)),
+        prediction.discrete(),
+        prediction.fields(),
+    )
+    paper = prediction.as_in_the_paper("beta")
+    independent = prediction.as_in_the_paper("discrete") if options.extension == "discrete" else paper
+    return Outcome(
+        findings=CountFindings(
+            threshold=threshold,
+            exceedances=count,
+            years=prediction.total.years,
+            expected=prediction.expected,
+            experts=Experts.model_validate(moments | {"family": _FAMILY[type(experts)]}),
+            prior_predictive=written(prediction.prior_law(count)),
+            discrete=written(discrete) if discrete else None,
+            mean_hazard=written(prediction.mean_hazard_law(count)),
+            posterior_predictive=written(prediction.posterior_predictive()),
+            tested=tested,
+            partial_posterior=tested if calibrated else None,
+            p_value=tested.p_value,
+            power=Power.of(own),
+        ),
+        fields=written(fields) if fields else None,
+        beta_p_value=prediction.tested("beta").p_value(side),
+        discrete_p_value=prediction.tested("discrete").p_value(side),
+        paper_p_value=paper.p_value(side),
+        independent_p_value=independent.p_value(side),
+    )

@@ -1,0 +1,1 @@
+"""`Catalogue` and `Counts`, and the intake of eruptions."""

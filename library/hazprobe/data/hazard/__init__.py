@@ -1,0 +1,1 @@
+"""`HazardModel` and `Records`, and the counting of exceedances."""

@@ -1,0 +1,132 @@
+"""Each station's count of exceedances, with the years and the peaks behind it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from hazprobe.arrays import Floats, Ints
+from hazprobe.data.hazard.records import StationEntry
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.records import Observation
+from hazprobe.limits import check_limit, limits
+from hazprobe.ontology.coverage import Period
+from hazprobe.ontology.laws import Counting
+from hazprobe.ontology.sharing import Peaks
+from hazprobe.schema import Model
+
+
+class Exceedance(Model):
+    year: int
+    event: str | None
+    """The earthquake's id, where the series gives one."""
+
+
+class Timeline(Model):
+    """When a station ran, and when its series had exceedances."""
+
+    years: list[int]
+    """The distinct years with an exceedance."""
+    positions: list[int]
+    """Of those years among the whole years, from 0. A year that the station ran only part of has none."""
+    whole_years: int | None = None
+    """How many calendar years the station ran through. Format 1 has none: they are the row's years."""
+    periods: list[tuple[float, float]] = []
+    """Each from its start up to its end, in order: 2001 to 2010 is (2001, 2011). Format 1 has none."""
+    exceedances: list[Exceedance] = []
+    """Every peak above the threshold, whatever is counted."""
+
+
+# All rows together may have this many times the years of one.
+YEARS_IN_ALL = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ExceedanceCount(StationEntry):
+    threshold: float | None
+    exceedances: int
+    years: float
+    timeline: Timeline | None = None
+    recorded: tuple[Ints, Floats] | None = None
+    """The years and values of a series' records, those below the threshold too."""
+
+    def peaks(self, counting: Counting) -> Peaks:
+        assert self.threshold
+        assert self.recorded
+        years, values = self.recorded
+        if counting == "years":
+            largest_first = np.argsort(-values)
+            years, first = np.unique(years[largest_first], return_index=True)
+            values = values[largest_first[first]]
+        # Rounded, so that equal values stay equal when their unit was converted.
+        return Peaks(years, (values / self.threshold).round(12))
+
+    @property
+    def threshold_location(self) -> str:
+        return "threshold" if self.source.threshold is None else self.locate("threshold")
+
+
+@dataclass(frozen=True, slots=True)
+class StationHistory(StationEntry):
+    """A station, with the time in which it would have recorded any exceedance."""
+
+    periods: list[Period]
+    whole_years: Ints
+    """The calendar years that it ran through."""
+
+    def count(
+        self, threshold: float, counting: Counting, years: Ints, values: Floats, events: Iterable[str | None]
+    ) -> ExceedanceCount:
+        """Count the exceedances among these peaks, which lie within its periods."""
+        # A value that equals the threshold must not exceed it because its unit was converted.
+        above = compress(zip(years.tolist(), events, strict=True), values > threshold * (1 + 1e-12))
+        exceedances = [Exceedance(year=year, event=event) for year, event in above]
+        distinct = sorted({exceedance.year for exceedance in exceedances})
+        timeline = Timeline(
+            years=distinct,
+            positions=np.flatnonzero(np.isin(self.whole_years, distinct)).tolist() if distinct else [],
+            whole_years=len(self.whole_years),
+            periods=self.periods,
+            exceedances=exceedances,
+        )
+        number = len(exceedances if counting == "events" else distinct)
+        length = sum(end - start for start, end in self.periods)
+        return ExceedanceCount(self.source, self.locate, threshold, number, length, timeline, (years, values))
+
+
+def observed_counts(
+    observations: Sequence[StationEntry], thresholds: Sequence[float], counting: Counting
+) -> list[ExceedanceCount]:
+    counts = []
+    for entry in observations:
+        row, locate = entry.source, entry.locate
+        assert isinstance(row, Observation)
+        check_limit("max_years", row.years, "years", locate("years"))
+        if counting == "years" and row.years % 1:
+            raise InputError.at(
+                locate("years"), f'must be a whole number, not {row.years:g}, unless counting is "events"'
+            )
+        if counting == "years" and row.exceedances > row.years:
+            raise InputError.at(
+                locate("exceedances"),
+                f"{row.exceedances} exceedances are more than the {row.years:g} years. Count years with an "
+                'exceedance, or set counting to "events"',
+            )
+        if row.threshold is None and len(thresholds) > 1:
+            raise InputError.at(
+                "threshold", "a list needs a series. With observations, give each row its own threshold"
+            )
+        threshold = row.threshold or next(iter(thresholds), None)
+        counts.append(ExceedanceCount(row, locate, threshold, row.exceedances, row.years))
+    check_years_in_all(sum(count.years for count in counts), "observations")
+    return counts
+
+
+def check_years_in_all(years: float, location: str) -> None:
+    if years > (most := YEARS_IN_ALL * limits().max_years):
+        raise InputError.at(
+            location,
+            f"{years:,.0f} years, over all rows and thresholds, are more than the limit of {most:,} "
+            f"({YEARS_IN_ALL} times HAZPROBE_MAX_YEARS)",
+        )

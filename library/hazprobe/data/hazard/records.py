@@ -1,0 +1,186 @@
+"""Station records: counts of exceedances, or a series of peaks with the years in which each station ran."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from hazprobe.data.rows import DataObject, Moment, Rows
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.records import (
+    ROW_MODELS,
+    Observation,
+    OperatingPeriod,
+    Peak,
+    StationGround,
+    StationRow,
+)
+from hazprobe.inputs.hazard.units import conversion, imt_key
+from hazprobe.wording import listed, quoted
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# Each is well above any that was ever recorded. For an acceleration of no stated measure, the last applies.
+_BEYOND_PHYSICS = {
+    "PGA": (5, "g"),
+    "SA": (20, "g"),
+    "AVGSA": (20, "g"),
+    "PGV": (10, "m/s"),
+    "MMI": (12, "MMI"),
+    "": (10, "g"),
+}
+
+LONG_SHARE = 0.1
+"""A series that stops with more than this share of the stations' years still to run stops long before."""
+BY_CHANCE = 0.01
+
+
+RECORD_FIELDS = {
+    "observations": tuple(Observation.model_fields),
+    "series": ("site", "year", "value", "event"),
+    "operating": tuple(OperatingPeriod.model_fields),
+    "stations": tuple(StationGround.model_fields),
+}
+"""The fields that a test uses, by part."""
+FLATFILE_FIELDS = RECORD_FIELDS | {
+    "series": (*Peak.model_fields, "network", "month", "day", "month_day", "lon", "lat", "vs30"),
+    "operating": (*OperatingPeriod.model_fields, "network"),
+}
+"""The fields that it uses with the input `records`."""
+
+
+class Motion(NamedTuple):
+    """What a flatfile's column of values holds."""
+
+    imt: str
+    component: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class RecordSet:
+    """The rows of one file, frame or input, with what that source says of them as a whole."""
+
+    rows: Rows
+    unit: str | None = None
+    measures: Sequence[tuple[str, str]] = ()
+    """Each place where it names its intensity measure, with that measure."""
+    threshold: tuple[str, Sequence[float]] = ("", ())
+    """The threshold that its title names: as it is written, and each number that this could be."""
+    value_header: str = "value"
+    layout: str | None = None
+    """Whose flatfile it is known to be."""
+    needs_window: bool = False
+    """Whether it can be read only as a flatfile."""
+    motions: Mapping[str, Motion] = field(default_factory=dict)
+    """A known flatfile's columns of values. Each is a field of `rows`: its header, or else `peak`."""
+
+    def check_measure(self, imt: str | None) -> None:
+        for location, own in self.measures:
+            if imt_key(own) != imt_key(imt := imt or own):
+                raise InputError.at(
+                    location,
+                    f"is of {quoted(own)}, but the test is of {quoted(imt)}. Send that measure alone, "
+                    f"or choose its rows with {self.rows.where}",
+                )
+
+
+@dataclass(frozen=True, slots=True)
+class StationEntry:
+    """A row that names a station, and the way back to where each of its fields was given."""
+
+    source: StationRow
+    locate: Callable[[str], str]
+
+
+@dataclass(eq=False, repr=False)
+class Records(DataObject):
+    """What a network recorded. `read_records` makes one."""
+
+    PARTS = tuple(ROW_MODELS)
+
+    sets: Mapping[str, Sequence[RecordSet]]
+    """The sources of `observations`, `series`, `operating` and `stations`. Only `operating` has several."""
+
+    def __post_init__(self) -> None:
+        has = {part: bool(self.sets.get(part)) for part in ("observations", "series", "operating")}
+        if has["observations"] and (has["series"] or has["operating"]):
+            raise InputError.at("observations", "give either these, or series with operating")
+        if not (has["observations"] or has["series"]):
+            raise InputError.at(
+                "series" if has["operating"] else "observations",
+                "give observations, or series with operating",
+            )
+        if has["series"] and not has["operating"]:
+            raise InputError.at(
+                "operating", "is required with a series: without its periods, a quiet year looks like a gap"
+            )
+        self.counts: Sequence[Observation] = ()
+        if observations := self.only("observations"):
+            self.counts = observations.rows.models(Observation)
+            observations.rows.refuse_repeats(
+                list(map(_record_of, self.counts)),
+                "station's record",
+                "if they are different years, add them up or give each its own stratum",
+            )
+
+    def only(self, part: str) -> RecordSet | None:
+        return next(iter(self.sets.get(part, ())), None)
+
+    def rows(self, part: str) -> Rows:
+        """Return the rows of all the sources of a part."""
+        tables = [each.rows for each in self.sets[part]]
+        return tables[0] if len(tables) == 1 else Rows.joined(part, tables)
+
+    def to_frame(self, part: str | None = None) -> "DataFrame":
+        """Return the `observations` or the `series`, or else `operating` or `stations`, as a frame.
+
+        A date is a decimal year, and `source` is each row's place in the data.
+        """
+        part = part or ("observations" if self.counts else "series")
+        if not self.sets.get(part):
+            raise InputError.at("part", f"must be one of {', '.join(filter(self.sets.get, self.sets))}")
+        return self.rows(part).to_frame(ROW_MODELS[part].model_fields)
+
+    def __repr__(self) -> str:
+        sizes = [f"{len(self.rows(part)):,} of {part}" for part, sets in self.sets.items() if sets]
+        return f"<Records, with rows: {listed(sizes)}>"
+
+
+def _record_of(row: Observation) -> Hashable | None:
+    station = row.site.casefold() if row.site else row.lon is not None and (row.lon, row.lat)
+    stratum = row.stratum and row.stratum.casefold()
+    return (station, stratum, row.threshold, row.site_factor, row.calibration) if station else None
+
+
+def check_possible(rows: Rows, field: str, values: Sequence[float], unit: str, imt: str | None) -> None:
+    """Refuse a peak that no earthquake could cause, and a table's 9999. `values` are from `field`."""
+    most, its_unit = _BEYOND_PHYSICS.get(imt_key(imt or "").partition("(")[0], _BEYOND_PHYSICS[""])
+    factor = conversion(unit, its_unit) or 0
+    for value, times in Counter(values).items():
+        digits = f"{value:.15g}".replace(".", "") if value > 99 and rows.is_table else ""
+        # A lone 999 may be a true peak in cm/s2.
+        is_marker = set(digits) == {"9"} and len(digits) + (times > 1) > 3
+        if (is_impossible := value * factor > most) or is_marker:
+            problem = (
+                "looks like a marker" if is_marker else f"is over {most} {its_unit}, which is implausible"
+            )
+            if_meant = "" if is_impossible else ". If it is meant, send the series in the inputs"
+            raise rows.error(
+                values.index(value),
+                field,
+                f"{value:g} {unit} {problem}. If it stands for a missing peak, remove the row, and the year "
+                f"from operating; else check the unit{if_meant}",
+            )
+
+
+def moments_of(rows: Rows, field: str) -> Sequence[Moment]:
+    if None in (moments := rows[field]):
+        raise rows.error(moments.index(None), field, "is blank. Give the year, or remove the row")
+    return moments
+
+
+def is_long_gap(share: float, years_with_records: int) -> bool:
+    """It counts years and not records, since one earthquake makes many of those."""
+    return share > LONG_SHARE and (1 - share) ** years_with_records < BY_CHANCE

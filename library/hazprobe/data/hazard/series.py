@@ -1,0 +1,230 @@
+"""From a series of peaks and whole years of operation to counts of exceedances."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from itertools import pairwise
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hazprobe.arrays import Bools, Floats, Ints
+from hazprobe.data.hazard.exceedances import ExceedanceCount, StationHistory, check_years_in_all
+from hazprobe.data.hazard.records import StationEntry, is_long_gap, moments_of
+from hazprobe.data.rows import Rows
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.records import StationRow
+from hazprobe.limits import check_limit
+from hazprobe.ontology.laws import Counting
+from hazprobe.wording import quoted
+
+WHOLE_YEAR = 0.95
+"""The share of a calendar year that a dated period must cover, for the year to be whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class OperatingYears(StationEntry):
+    start: int
+    end: int
+
+
+def operating_years(rows: Rows) -> list[OperatingYears]:
+    starts, ends = _edge_years(rows, "start"), _edge_years(rows, "end")
+    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        if end < start:
+            raise rows.error(row, "", f"ends in {end}, before its start in {start}")
+    locations = (partial(rows.location, row) for row in range(len(rows)))
+    return list(map(OperatingYears, rows.models(StationRow), locations, starts, ends))
+
+
+def _edge_years(rows: Rows, field: str) -> list[int]:
+    """Return the first or the last year of each period. A date must be close to the turn of a year."""
+    is_start = field == "start"
+    edges = [moment.start if is_start else moment.end for moment in moments_of(rows, field)]
+    for row, edge in enumerate(edges):
+        if abs(edge - round(edge)) > 1 - WHOLE_YEAR:
+            raise rows.error(
+                row,
+                field,
+                f"is part of the way through {math.floor(edge)}, and a period is of whole years. Give its "
+                f"{'first' if is_start else 'last'} whole year, and leave out the records beyond it; or give "
+                "records.window, to have that done for you",
+            )
+    return [round(edge) - (not is_start) for edge in edges]
+
+
+def series_counts(
+    series: Rows,
+    periods: Sequence[OperatingYears],
+    thresholds: Sequence[float],
+    counting: Counting,
+    conversion: float,
+) -> list[ExceedanceCount]:
+    """Return a count for each site, stratum and threshold. `conversion` multiplies the values."""
+    years = np.array([math.floor(moment.year) for moment in moments_of(series, "year")], dtype=np.int64)
+    values, events = (
+        np.array(series["value"], dtype=float) * conversion,
+        np.array(series["event"], dtype=object),
+    )
+    if series.is_file:
+        _check_not_cut_short(series, set(years.tolist()), periods)
+    wanted = [[period.source.threshold] if period.source.threshold else thresholds for period in periods]
+    if not all(wanted):
+        raise InputError.at("threshold", "is required with a series, at the top or on each operating period")
+    repeated = _repeated_peaks(series, values > min(map(min, wanted)), counting)
+    check_limit("max_count_rows", sum(map(len, wanted)), "operating periods times thresholds", "operating")
+    lengths = [period.end - period.start + 1 for period in periods]
+    check_years_in_all(
+        sum(length * len(own) for length, own in zip(lengths, wanted, strict=True)), "operating"
+    )
+    sites: dict[str | None, list[OperatingYears]] = defaultdict(list)
+    for period in periods:
+        sites[period.source.site and period.source.site.casefold()].append(period)
+    if len(sites) > 1 and None in sites and all(period.source.lon is None for period in sites[None]):
+        raise InputError.at(sites[None][0].locate("site"), "is missing. Name the station of every period")
+    counts: list[ExceedanceCount] = []
+    for own, rows in zip(sites.values(), _rows_by_site(series, list(sites), repeated), strict=True):
+        _check_operating(own, series, rows, years[rows])
+        in_order = np.array(rows, dtype=np.int64)[np.argsort(years[rows], kind="stable")]
+        counts += _site_counts(own, thresholds, years[in_order], values[in_order], events[in_order], counting)
+    # Inventories end a running station in 2599 or 9999, and those years would count as quiet.
+    this_year = date.today().year
+    for period in periods if years.max(initial=this_year) <= this_year else ():
+        if period.end > this_year:
+            raise InputError.at(
+                period.locate("end"),
+                f"{period.end} is in the future. Give the records' last year, or records.window",
+            )
+    return counts
+
+
+def _check_not_cut_short(series: Rows, years: set[int], periods: Sequence[OperatingYears]) -> None:
+    """A file that was cut short would pass for quiet years."""
+    end = max(period.end for period in periods)
+    if_quiet = f"If the stations really were quiet, add a row for {end} with the value 0"
+    if not years:
+        raise InputError.at(series.name, f"has no records, so every year would pass for quiet. {if_quiet}")
+    last = max(years)
+    after = sum(max(period.end - max(last, period.start - 1), 0) for period in periods)
+    if is_long_gap(after / sum(period.end - period.start + 1 for period in periods), len(years)):
+        raise InputError.at(
+            series.name,
+            f"has its last record in {last}, but the stations run to {end}, and the years between would pass "
+            f"for quiet. If the file stops there, end the periods in {last}. {if_quiet}",
+        )
+
+
+def _repeated_peaks(series: Rows, may_count: Bools, counting: Counting) -> Collection[int]:
+    """Return the rows that repeat a record. Equal peaks that could be two events are refused."""
+    moments, events, values = series["year"], series["event"], series["value"]
+    is_one_record = [bool(event) or at.precision == "time" for event, at in zip(events, moments, strict=True)]
+    if counting == "years" and not any(is_one_record):
+        return ()
+    sites = (site and site.casefold() for site in series["site"])
+    keys = list(zip(sites, moments, events, series["clock"], strict=True))
+    repeated = series.repeats(
+        [key if one else None for key, one in zip(keys, is_one_record, strict=True)], "record", [values]
+    )
+    if counting == "events":
+        peaks = zip(keys, values, is_one_record, may_count, strict=True)
+        series.refuse_repeats(
+            [(key, value) if counts and not one else None for key, value, one, counts in peaks],
+            "peak",
+            'if they are two events, give their times or tell them apart in a column "event"',
+        )
+    return repeated
+
+
+def _rows_by_site(
+    series: Rows, sites: Sequence[str | None], repeated: Collection[int]
+) -> Iterable[list[int]]:
+    """Names match whatever their case. With one site, the records or the periods need not name it."""
+    names = [site and site.casefold() for site in series["site"]]
+    if len(sites) == len(set(names)) == 1 and None in {*sites, *names}:
+        names = [*sites] * len(names)
+    rows: dict[str | None, list[int]] = {site: [] for site in sites}
+    for row, name in enumerate(names):
+        if name not in rows:
+            problem = (
+                f"{quoted(series['site'][row])} is the site of no operating period" if name else "is missing"
+            )
+            raise series.error(row, "site", f"{problem}. Each record needs a site that operating has too")
+        if row not in repeated:
+            rows[name].append(row)
+    return rows.values()
+
+
+def _check_operating(periods: Sequence[OperatingYears], series: Rows, rows: list[int], years: Ints) -> None:
+    """Every record must fall in one of its site's periods."""
+    starts, ends = np.array(sorted((period.start, period.end) for period in periods)).T
+    before = np.searchsorted(starts, years, side="right") - 1
+    outside = (before < 0) | (years > np.maximum.accumulate(ends)[before])
+    if outside.any():
+        raise series.error(
+            rows[int(outside.argmax())],
+            "year",
+            f"{years[outside][0]} is in no operating period of its site. Extend the periods, or remove the "
+            "record",
+        )
+
+
+def _check_apart(periods: Sequence[OperatingYears], by_threshold: Iterable[list[OperatingYears]]) -> None:
+    """No year may count twice. Counts at two thresholds are nested, so none may both calibrate and test."""
+    for own in by_threshold:
+        for earlier, later in pairwise(sorted(own, key=attrgetter("start"))):
+            if later.start <= earlier.end:
+                raise InputError.at(
+                    later.locate("start"),
+                    f"{later.start} is also in {earlier.start} to {earlier.end} at this site. "
+                    "Both end years belong to a period, and periods must not overlap",
+                )
+    last_end: dict[bool, int] = {}
+    for period in sorted(periods, key=attrgetter("start")):
+        calibrates = period.source.calibration
+        if period.start <= last_end.get(not calibrates, period.start - 1):
+            raise InputError.at(
+                period.locate("start"),
+                f"{period.start} is both tested and used for calibration here. Give each its own years",
+            )
+        last_end[calibrates] = max(period.end, last_end.get(calibrates, period.end))
+
+
+def _site_counts(
+    periods: Sequence[OperatingYears],
+    thresholds: Sequence[float],
+    years: Ints,
+    values: Floats,
+    events: NDArray[np.object_],
+    counting: Counting,
+) -> Iterator[ExceedanceCount]:
+    placed = [period for period in periods if period.source.lon is not None]
+    places = list(dict.fromkeys((period.source.lon, period.source.lat) for period in placed))
+    if len(places) > 1:
+        raise InputError.at(
+            placed[-1].locate("lon"),
+            "this station has another place in another period. Give each place its own name in site",
+        )
+    by_threshold: dict[float, list[OperatingYears]] = defaultdict(list)
+    by_row: dict[tuple[str | None, bool, float, float | None, float], list[OperatingYears]] = defaultdict(
+        list
+    )
+    for period in periods:
+        row = period.source
+        stratum = row.stratum and row.stratum.casefold()
+        for threshold in [row.threshold] if row.threshold else thresholds:
+            by_threshold[threshold].append(period)
+            by_row[stratum, row.calibration, row.site_factor, row.vs30, threshold].append(period)
+    _check_apart(periods, by_threshold.values())
+    lon, lat = next(iter(places), (None, None))
+    for (*_, threshold), own in by_row.items():
+        spans = sorted((period.start, period.end + 1) for period in own)
+        whole_years = np.concatenate([np.arange(*span) for span in spans])
+        check_limit("max_years", len(whole_years), "years", own[0].locate("end"))
+        inside = np.concatenate([np.arange(*np.searchsorted(years, span)) for span in spans])
+        source = own[0].source.model_copy(update={"site": periods[0].source.site, "lon": lon, "lat": lat})
+        station = StationHistory(source, own[0].locate, [*spans], whole_years)
+        yield station.count(threshold, counting, years[inside], values[inside], events[inside])

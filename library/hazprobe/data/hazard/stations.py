@@ -1,0 +1,125 @@
+"""What rows of records say of their stations: each one's name, place and ground."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hazprobe.data.hazard.records import RecordSet, StationEntry
+from hazprobe.data.rows import Rows
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.records import StationGround
+from hazprobe.ontology.network import distances_km
+from hazprobe.wording import quoted, some_quoted
+
+EntryT = TypeVar("EntryT", bound=StationEntry)
+
+SAME_STATION_KM = 1.0
+"""The places that a station's rows give may be this far apart."""
+
+_FACTS = ("vs30", "threshold", "site_factor", "stratum", "calibration")
+
+
+def station_names(rows: Rows) -> list[str]:
+    """Return a name such as IT.AQV for each row. It is empty in a table of one station."""
+    codes = rows["site"]
+    if "site" in rows and None in codes:
+        raise rows.error(codes.index(None), "site", "is blank. Name the station, or remove the row")
+    if "site" not in rows and not _is_one_place(set(_places(rows)) - {None}):
+        raise InputError.at(rows.name, 'has several places, but no names. Name each row\'s station in "site"')
+    return [".".join(filter(None, pair)) for pair in zip(rows["network"], codes, strict=True)]
+
+
+def _places(rows: Rows) -> list[Any]:
+    return [None if None in place else place for place in zip(rows["lon"], rows["lat"], strict=True)]
+
+
+def _is_one_place(places: Collection[tuple[float, float]]) -> bool:
+    return (
+        len(places) < 2 or distances_km(np.array([*places]), np.array([min(places)])).max() <= SAME_STATION_KM
+    )
+
+
+def station_key(name: str | None) -> str:
+    return unicodedata.normalize("NFKC", name or "").casefold().rstrip(".")
+
+
+def keys_among(names: Sequence[str], known: Collection[str], part: str) -> list[str]:
+    """Each name as the key of a `known` station, or else as a key of its own.
+
+    Where only one side names networks, the code decides, unless two networks share it.
+    """
+    own = {name: station_key(name) for name in set(names)}
+    if len(known) == len(own) == 1 and "" in {*known, *own}:
+        return [*known] * len(names)
+    networked: dict[str, set[str]] = defaultdict(set)
+    for key in {*known, *own.values()}:
+        if "." in key:
+            networked[key.rpartition(".")[2]].add(key)
+    for name, key in own.items():
+        code = key.rpartition(".")[2]
+        matches = [other for other in ([code] if "." in key else networked[code]) if other in known]
+        if key not in known and matches:
+            if len(networked[code]) > 1:
+                raise InputError.at(
+                    part,
+                    f"the code {quoted(code.upper())} is of several stations, "
+                    f"{some_quoted(sorted(map(str.upper, networked[code])))}. "
+                    "Name the networks in every table",
+                )
+            own[name] = matches[0]
+    return [own[name] for name in names]
+
+
+def facts_of(rows: Rows, keys: Sequence[str], chosen: Iterable[int], part: str) -> dict[str, dict[str, Any]]:
+    """By station, the fields on which the `chosen` rows agree. A place or Vs30 in doubt is left unknown."""
+    facts: dict[str, dict[str, Any]] = defaultdict(dict)
+    indices = list(chosen)
+    for field, cells in {
+        "place": _places(rows),
+        **{name: rows[name] for name in _FACTS if name in rows},
+    }.items():
+        values: dict[str, set[Any]] = defaultdict(set)
+        for index in indices:
+            if cells[index] is not None:
+                values[keys[index]].add(cells[index])
+        for key, own in values.items():
+            if field == "place":
+                if _is_one_place(own):
+                    facts[key] |= zip(("lon", "lat"), min(own), strict=True)
+            elif len(own) == 1:
+                facts[key][field] = min(own)
+            elif field != "vs30":
+                raise InputError.at(
+                    part,
+                    f"gives {quoted(key.upper())} more than one {field}. With records, a station has one",
+                )
+    return facts
+
+
+def listed_facts(stations: RecordSet, known: Collection[str]) -> dict[str, dict[str, Any]]:
+    """Return what the part `stations` says of each station. It must name one of the `known`."""
+    rows = stations.rows
+    rows.models(StationGround)
+    names = station_names(rows)
+    keys = keys_among(names, known, "stations")
+    if not any(key in known for key in keys):
+        raise InputError.at("stations", f"names none of the stations in use. It has {some_quoted(names, 5)}")
+    used = [key if key in known else None for key in keys]
+    rows.repeats(used, "station", [_places(rows), rows["vs30"], rows["site_factor"]])
+    return facts_of(rows, keys, range(len(keys)), "stations")
+
+
+def with_stations(entries: Sequence[EntryT], stations: RecordSet | None) -> Sequence[EntryT]:
+    """Return each entry with what `stations` says of its station, in place of its own."""
+    if not stations:
+        return entries
+    keys = [station_key(entry.source.site) for entry in entries]
+    facts = listed_facts(stations, set(keys))
+    return [
+        replace(entry, source=entry.source.model_copy(update=facts.get(key)))
+        for entry, key in zip(entries, keys, strict=True)
+    ]

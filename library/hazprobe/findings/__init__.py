@@ -1,0 +1,1 @@
+"""Each result in words: a list of sentences, of which the first is the headline."""

@@ -1,0 +1,110 @@
+"""A frequency-magnitude curve in words."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from hazprobe.notices import Notice, WarningCode
+from hazprobe.results.eruptions.frequency_magnitude import (
+    AGREEMENT_SIGNIFICANCE,
+    LEADING_SIZE,
+    CompletePeriod,
+    FrequencyMagnitudeResult,
+    Refit,
+    SampledDistribution,
+    size_words,
+)
+from hazprobe.results.eruptions.ranking import in_eruption_sentence
+from hazprobe.results.eruptions.subject import Subject, some_of
+from hazprobe.wording import counted, exact, expected_count, listed, number, p_statement, span_label
+
+_LONGEST_YEARS = 1e8
+
+
+def years_between(rate: float) -> str:
+    return number(1 / rate, 2) if rate * _LONGEST_YEARS > 1 else f"over {exact(_LONGEST_YEARS)}"
+
+
+def years_interval(rate: SampledDistribution) -> str:
+    return " to ".join(map(years_between, reversed(rate.interval)))
+
+
+def how_often(rate: SampledDistribution) -> tuple[str, str]:
+    """Return the median and any interval: as a rate where that is 1 or more, or else in years."""
+    if rate.median >= 1:
+        return f"{number(rate.median, 2)} a year", rate.interval_text(partial(number, digits=2))
+    return f"one in {years_between(rate.median)} years", years_interval(rate)
+
+
+def place_of(result: FrequencyMagnitudeResult, subject: Subject | None = None) -> str:
+    """Return words such as "125 volcanoes in Indonesia"."""
+    subject, volcanoes = subject or result.subject, counted(len(result.volcanoes), "volcano", "volcanoes")
+    if subject.volcanoes and not subject.places:
+        return some_of([volcano.name or volcano.id or "" for volcano in result.volcanoes])
+    return volcanoes + subject.where if subject.where else f"the catalogue's {volcanoes}"
+
+
+def disagreement(complete: CompletePeriod) -> list[Notice]:
+    misses = [
+        f"{size.observed:,} of {size_words(size.min_vei)} where it expects {expected_count(size.expected)} "
+        f"({p_statement(size.decision.p_value, AGREEMENT_SIGNIFICANCE)})"
+        for size in complete.sizes
+        if size.decision.rejected
+    ]
+    message = (
+        f"The fit disagrees with the complete period, {span_label(complete.start, complete.end)}, which has "
+        f"{'; '.join(misses)}. Rates or recording have changed in a way that the model does not allow for. "
+        "Compare a fit to fewer periods."
+    )
+    return [Notice(code=WarningCode.RECORD_DISAGREES, message=message)] if misses else []
+
+
+def _moved(refit: Refit | None) -> Iterator[str]:
+    moves = [
+        f"{number(size.ratio, 2)} for {size_words(size.min_vei)}"
+        for size in (refit.sizes if refit else ())
+        if size.matters
+    ]
+    if refit and moves:
+        yield f"With {refit.description}, the median rate is multiplied by {listed(moves)}."
+
+
+def main_finding(result: FrequencyMagnitudeResult, subject: Subject) -> str:
+    size = result.sizes[LEADING_SIZE]
+    median, _ = how_often(size.rate)
+    return f"Eruptions of {size_words(size.min_vei)} at {place_of(result, subject)}: about {median}"
+
+
+def sentences(result: FrequencyMagnitudeResult) -> Iterator[str]:
+    yield result.subject.headline(lambda subject: f"{main_finding(result, subject)}.")
+    interval = result.sizes[0].rate.interval_name
+    rates = [(size_words(size.min_vei), *how_often(size.rate)) for size in result.sizes]
+    yield (
+        f"Eruptions at {place_of(result)}, as medians{interval and f' ({interval})'}: "
+        + "; ".join(f"{size}, {median}{ends and f' ({ends})'}" for size, median, ends in rates)
+        + "."
+    )
+    if unseen := [size.min_vei for size in result.sizes if size.min_vei > result.largest_vei]:
+        yield f"The fit has seen no eruption of {size_words(unseen[0])}, so from there up the priors decide."
+    yield from _moved(result.sensitivity.wider_priors)
+    yield from _moved(result.sensitivity.shorter_record)
+    complete = result.complete_period
+    missed = [size_words(size.min_vei) for size in complete.sizes if size.decision.rejected]
+    yield (
+        f"The fitted rates {'disagree' if missed else 'agree'} with the record of "
+        f"{span_label(complete.start, complete.end)}, which is taken as complete"
+        + (f", at {listed(missed)}." if missed else ".")
+    )
+    if result.hindcast:
+        counts = [
+            f"{size.observed:,} of {size_words(size.min_vei)} ({expected_count(size.expected)})"
+            for size in result.hindcast
+        ]
+        yield (
+            f"The years {result.later_label}, which the fit did not see, had these "
+            f"eruptions, with the forecast in brackets: {listed(counts)}."
+        )
+    if erupting := [volcano.name or volcano.id for volcano in result.volcanoes if volcano.erupting]:
+        yield in_eruption_sentence(erupting, len(erupting), complete.end)
+    yield result.intake.summary
+    if unknown := sum(cell.unknown_size for cell in result.recording):
+        yield f"Those of unknown size ({unknown:,} at the reported volcanoes) count as VEI 2 or less."

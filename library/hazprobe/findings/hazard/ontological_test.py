@@ -1,0 +1,237 @@
+"""The verdict in plain sentences, and what a reader should know before trusting it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hazprobe.notices import Notice, WarningCode
+from hazprobe.ontology.predictive import Options
+from hazprobe.ontology.sharing import NO_LIMIT_KM
+from hazprobe.results.hazard.ontological_test import CountTest, OntologicalResult, RowExchangeability, RowTest
+from hazprobe.significance.power import Power
+from hazprobe.wording import counted, exact, listed, p_statement
+
+_SMALLEST_SHOWN = 1e-4
+_NO_SPREAD = "The ensemble has no spread here, so the test allows for no uncertainty in the hazard."
+_ONE_SIDED = {
+    "greater": "The test looked only for too many exceedances: too few would pass.",
+    "less": "The test looked only for too few exceedances: too many would pass.",
+}
+
+
+def with_finding(
+    result: OntologicalResult, options: Options, power: Power, *, one_station: bool
+) -> OntologicalResult:
+    """The warnings bear on the verdict, so the summary ends with them."""
+    findings = _Findings(result, options, power, one_station)
+    notices = list(findings.notices())
+    result.warnings += notices
+    return result.stating([*findings.verdict(), *(notice.message for notice in notices)])
+
+
+def least_likely_first(row: RowTest) -> tuple[float, str, float, float, str]:
+    """A key that does not depend on the order of the rows."""
+    return row.p_value, row.site or "", row.lon or 0, row.lat or 0, row.stratum or ""
+
+
+def _name(row: RowTest | RowExchangeability, index: int) -> str:
+    names = [f"{what} {name}" for what, name in (("site", row.site), ("stratum", row.stratum)) if name]
+    return ", ".join(names) or f"row {index + 1}"
+
+
+@dataclass(frozen=True)
+class _Findings:
+    result: OntologicalResult
+    options: Options
+    power: Power
+    one_station: bool
+
+    def verdict(self) -> Iterator[str]:
+        result = self.result
+        verb = "reject" if result.rejected else "do not reject"
+        subject = "the calibrated ensemble" if result.calibration else "the ensemble"
+        significance = exact(self.options.significance)
+        yield f"The observations {verb} {subject} ({self._p(result.p_value)}, significance {significance})."
+        yield from self._evidence()
+        yield from self._allowances()
+        if result.intake:
+            yield result.intake.summary
+        yield from self._basis()
+        if result.rejected:
+            yield from self._unseen_events()
+            return
+        if self.options.alternative in _ONE_SIDED:
+            yield _ONE_SIDED[self.options.alternative]
+        sides = ((self.power.factor_above, "at least"), (self.power.factor_below, "at most"))
+        if multiples := " or ".join(f"{side} {exact(factor, 3)}" for factor, side in sides if factor):
+            yield (
+                f"A true rate of {multiples} times the mean hazard's{self._uncalibrated} would be detected "
+                "four times in five."
+            )
+        if self._shares_by_estimate and not result.exchangeability:
+            km = result.asked.correlation_km or 0
+            reach = "the whole network" if km >= NO_LIMIT_KM else f"{exact(km)} km"
+            yield (
+                f"Counts cannot show how events were shared, so the test takes them to reach {reach}, which "
+                "costs power, above all against too high a model. A series wins it back, best at three "
+                "thresholds, and so does a shorter correlation_km, if you know that it holds."
+            )
+        elif self._shares_by_estimate and len(result.pooled or []) == 1 and result.asked.threshold:
+            yield "A series is stronger at three thresholds, if they are chosen before the records are seen."
+
+    def _basis(self) -> Iterator[str]:
+        result = self.result
+        if result.basis == "statistics":
+            yield "The test worked from the model's published mean and spread, in place of its branches."
+        elif result.bare_mean:
+            verb = "is" if result.bare_mean.rejected else "is not"
+            spread = exact(100 * (result.asked.ensemble.assumed_cv or 0))
+            yield (
+                f"Only the model's mean was given, so the test assumes that its unpublished branches spread "
+                f"by {spread}% about it (assumed_cv). Taken as exact, the mean {verb} rejected "
+                f"({self._p(result.bare_mean.p_value)})."
+            )
+        elif result.basis == "mean":
+            yield (
+                "Only the model's mean was given, so the test takes it to claim that the hazard is known "
+                "exactly. A rejection says nothing of a spread that was never published."
+            )
+        elif all(test.experts.family == "point" for test in result.tests):
+            yield _NO_SPREAD
+
+    def _unseen_events(self) -> Iterator[str]:
+        too_few = any(
+            total.decision.rejected and not total.tested.is_high for total in self.result.pooled or []
+        )
+        if too_few and self._shares_by_estimate and self.result.exchangeability:
+            yield (
+                "A series cannot show a kind of event that did not happen. If much of the model's hazard "
+                "comes from rare events that reach the whole network, test with fields, or with a long "
+                "correlation_km."
+            )
+
+    @property
+    def _shares_by_estimate(self) -> bool:
+        """Whether a total allows for shared events, and has no fields to tell how they are shared."""
+        if self.one_station or self.result.asked.correlation_km == 0:
+            return False
+        return any(not total.fields for total in self.result.pooled or [])
+
+    def notices(self) -> Iterator[Notice]:
+        result, options = self.result, self.options
+        other_way = "would not be rejected" if result.rejected else "would be rejected"
+        sides = ["higher"] * self.power.misses_tenfold_above(options.alternative)
+        sides += ["lower"] * self.power.misses_tenfold_below(options.alternative)
+        if sides and not result.rejected:
+            yield Notice(
+                code=WarningCode.LOW_POWER,
+                message=f"Passing means little: a true rate ten times {' or '.join(sides)} than the mean "
+                "hazard's could well have passed too.",
+            )
+        if result.mean_hazard_rejected not in (
+            result.rejected,
+            result.bare_mean and result.bare_mean.rejected,
+        ):
+            yield Notice(
+                code=WarningCode.MEAN_HAZARD_DISAGREES,
+                message=f"The mean hazard alone {other_way}, but that test leaves out the ensemble's own "
+                "uncertainty, and all else that the verdict allows for.",
+            )
+        if result.other_extension_rejected not in (None, result.rejected):
+            taken = {
+                "beta": "as they are",
+                "discrete": "as a smooth distribution",
+                "both": "in one way alone",
+            }
+            yield Notice(
+                code=WarningCode.EXTENSION_MATTERS,
+                message=f"The verdict rests on how the branches are read: taken {taken[options.extension]}, "
+                f"they {other_way}.",
+            )
+        if (checks := result.exchangeability) and checks.rejected:
+            _, index, sign = min(
+                (tails.p_value, index, sign)
+                for index, row in enumerate(checks.rows)
+                for tails, sign in ((row.trend, "a trend"), (row.serial_dependence, "serial dependence"))
+            )
+            yield Notice(
+                code=WarningCode.NOT_EXCHANGEABLE,
+                message=f"The test assumes that the order of the years does not matter, but the series shows "
+                f"{sign} at {_name(checks.rows[index], index)}: look for "
+                "aftershocks, a change of instrument or a missing stratum.",
+            )
+
+    def _evidence(self) -> Iterator[str]:
+        result = self.result
+        index, row = min(enumerate(result.tests), key=lambda pair: least_likely_first(pair[1]))
+        if not (result.pooled and result.combined):
+            yield f"The record has {self._count(row)}."
+            return
+        total = min(result.pooled, key=lambda test: test.p_value)
+        stations = {(test.site, test.lon, test.lat) for test in result.tests}
+        noun = "station" if len(stations) == len(result.tests) else "row"
+        part = f"{len(total.rows):,} of " * (len(total.rows) < len(result.tests))
+        count = self._count(total, "year" if self.one_station else "station-year")
+        yield (
+            f"The total of {part}the {len(result.tests):,} {noun}s has {count} "
+            f"({self._p(total.decision.p_value)})."
+        )
+        if (network := result.network) and network.earthquakes:
+            those = (
+                "Those exceedances" if len(result.pooled) == 1 else "The exceedances of the lowest threshold"
+            )
+            yield f"{those} come from {counted(network.earthquakes, 'earthquake')}."
+        yield (
+            f"The least likely {noun}, {_name(row, index)}, has {self._count(row)} "
+            f"({self._p(row.decision.p_value)})."
+        )
+        yield "These P values allow for the number of tests."
+        if result.combined.homogeneity_rejected:
+            yield "The strata do not share one rate."
+
+    def _allowances(self) -> Iterator[str]:
+        result, asked = self.result, self.result.asked
+        allowed, assumed = [], []
+        if result.pooled and not self.one_station:
+            total = min(result.pooled, key=lambda test: test.p_value)
+            if total.fields or asked.correlation_km != 0:
+                source = ", from the ground-motion fields" if total.fields else ""
+                ratio = exact(total.dispersion, 2)
+                allowed.append(f"earthquakes that stations share{source} (a dispersion of {ratio})")
+            else:
+                assumed.append("the pooled stations as independent")
+        if scatter := asked.site_scatter:
+            allowed.append(f"each station's unknown amplification (a site scatter of {exact(scatter)})")
+        elif not self.one_station:
+            assumed.append("each station's amplification as known")
+        clauses = [
+            f"{verb} {listed(words)}"
+            for verb, words in (("allows for", allowed), ("takes", assumed))
+            if words
+        ]
+        if clauses:
+            yield f"The test {', and '.join(clauses)}."
+        if result.paper_rejected != result.rejected:
+            verb = "rejects" if result.paper_rejected else "does not reject"
+            yield f"The stricter verdict of Marzocchi and Jordan would differ: it {verb}."
+        elif allowed:
+            yield "The stricter verdict of Marzocchi and Jordan would be the same."
+
+    def _count(self, test: CountTest, year: str = "year") -> str:
+        level = f" of {exact(test.threshold, 6)} {self.result.unit or ''}".rstrip() if test.threshold else ""
+        years = f"{round(test.years, 2) or test.years:,.10g} {year}{'s' * (test.years != 1)}"
+        if self.options.counting == "events":
+            seen = f"{test.exceedances:,} exceedance{'s' * (test.exceedances != 1)}{level} in {years}"
+        elif test.exceedances:
+            seen = f"an exceedance{level} in {test.exceedances:,} of {years}"
+        else:
+            seen = f"no exceedance{level} in {years}"
+        tiny = 0 < test.expected < _SMALLEST_SHOWN
+        expected = f"less than {exact(_SMALLEST_SHOWN, 3)}" if tiny else exact(test.expected, 3)
+        return f"{seen}, against {expected} expected{self._uncalibrated}"
+
+    def _p(self, value: float) -> str:
+        return p_statement(value, self.options.significance)
+
+    @property
+    def _uncalibrated(self) -> str:
+        return " before calibration" * bool(self.result.calibration)

@@ -1,0 +1,1 @@
+"""The requests: what may be asked, field by field."""

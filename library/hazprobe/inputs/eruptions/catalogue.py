@@ -1,0 +1,201 @@
+"""Volcanoes with dated eruptions, and the choice of those that count and of those that are reported."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Literal, Protocol, Self
+
+from pydantic import Field, StrictBool, model_validator
+
+from hazprobe.inputs.options import Option
+from hazprobe.schema import Label, Latitude, Longitude, Model, Number, PositiveCount, Year, whole_number
+
+CatalogueColumn = Literal[
+    "id",
+    "volcano",
+    "year",
+    "era",
+    "year_bp",
+    "end",
+    "size",
+    "vei",
+    "magnitude",
+    "category",
+    "type",
+    "country",
+    "region",
+    "lon",
+    "lat",
+]
+Vei = Annotated[int, *whole_number(0, 8)]
+
+_BETWEEN_COUNTRIES = re.compile(r"[-–]\s*(?:(?:administered|claimed) by)?", re.IGNORECASE)
+
+
+class AnySizeOptions(Model):
+    """Which volcanoes of an uploaded catalogue count, with eruptions of any VEI, or of none."""
+
+    volcano_types: Annotated[
+        list[Label] | None,
+        *Option(
+            "The types of volcano that count, such as stratovolcano.",
+            "TYPE",
+            flag="volcano-type",
+            label="Types of volcano",
+            unset="all",
+            more="That one also takes `Stratovolcano(es)` and `Stratovolcano?`.",
+        ),
+    ] = Field(default=None, min_length=1)
+    include_ids: list[Label] = []
+    """Volcanoes that belong to the population whatever their type."""
+    include_uncertain: StrictBool = False
+    """Count uncertain eruptions too. Discredited ones never count."""
+    population: Literal["listed", "erupted"] = "listed"
+    """`erupted` keeps only volcanoes with an eruption of the size, at any date up to the end of the last
+    period. That selects on the outcome, and raises the rates of quiet volcanoes."""
+    population_size: PositiveCount | None = None
+    """The number of volcanoes, quiet ones included, in place of a volcano list."""
+    group_by: Label | None = None
+    """The column that gives each volcano its `group`: `region`, `subregion`, `country` or any header."""
+    complete_from: dict[Label, Year] = {}
+    """For a group, the first year of its record. Earlier years are unobserved, and their rows dropped."""
+    whole: StrictBool = False
+    """Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. One that seems
+    not to is then read with a warning, and not refused."""
+    columns: dict[CatalogueColumn, Label] = {}
+    """The headers of columns that are not recognised, such as `{"year": "Onset"}`."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.complete_from and self.group_by is None:
+            raise ValueError("complete_from gives a year for each group, so it needs group_by")
+        if self.population_size is not None and self.population == "erupted":
+            raise ValueError("population erupted is counted from the catalogue, so leave out population_size")
+        if self.population_size is not None and self.group_by is not None:
+            raise ValueError(
+                "population_size does not say which group the quiet volcanoes are in; "
+                "group_by needs a volcano list in its place"
+            )
+        return self
+
+    @property
+    def scale(self) -> Literal["vei", "magnitude"]:
+        return "vei"
+
+    @property
+    def threshold(self) -> float | None:
+        return None
+
+    @property
+    def scale_name(self) -> str:
+        return "VEI" if self.scale == "vei" else "magnitude"
+
+    @property
+    def size_words(self) -> str:
+        return "any size" if self.threshold is None else f"{self.scale_name} {self.threshold:g} or more"
+
+    def counts(self, size: float | None) -> bool:
+        return self.threshold is None or (size is not None and size >= self.threshold)
+
+
+class CatalogueOptions(AnySizeOptions):
+    """Which eruptions and volcanoes of an uploaded catalogue count."""
+
+    min_vei: Annotated[
+        Vei | None,
+        *Option(
+            "The smallest eruption of a catalogue that counts, by its Volcanic Explosivity Index.",
+            label="Smallest VEI",
+            unset="none; a catalogue needs one",
+            more="Give this or `min_magnitude`.",
+        ),
+    ] = None
+    min_magnitude: Number | None = None
+    """The smallest magnitude that counts, in place of `min_vei`."""
+
+    @model_validator(mode="after")
+    def _one_threshold(self) -> Self:
+        if (self.min_vei is None) == (self.min_magnitude is None):
+            raise ValueError("give either min_vei or min_magnitude: the smallest eruption that counts")
+        return self
+
+    @property
+    def scale(self) -> Literal["vei", "magnitude"]:
+        return "magnitude" if self.min_vei is None else "vei"
+
+    @property
+    def threshold(self) -> float:
+        return self.min_vei or self.min_magnitude or 0
+
+
+class DatedEruption(Model):
+    year: Year
+    """Of its start, negative for BCE."""
+    vei: Vei | None = None
+    """Left out if it is unknown."""
+    end: Year | None = None
+    """The year in which it ended."""
+
+
+class DatedVolcano(Model):
+    """A volcano with its eruptions. List the quiet ones too."""
+
+    id: Label
+    name: Label | None = None
+    country: Label | None = None
+    type: Label | None = None
+    region: Label | None = None
+    lon: Longitude | None = None
+    lat: Latitude | None = None
+    eruptions: list[DatedEruption] = []
+
+
+class Placed(Protocol):
+    id: str | None
+    country: str | None
+
+
+class ReportOn(Model):
+    """Rows that match any of these are reported. The fit uses all rows."""
+
+    countries: Annotated[
+        list[Label],
+        *Option(
+            "The countries to report on. The fit uses all.",
+            "NAME",
+            flag="country",
+            label="Countries",
+            unset="all",
+        ),
+    ] = []
+    groups: list[Label] = []
+    """The groups to report on."""
+    ids: list[Label] = []
+    """The volcanoes to report on, by their ids."""
+
+    def terms(self) -> dict[tuple[str, str], str]:
+        """What is asked for, as it is compared and as it was typed."""
+        return {(field, text.strip().casefold()): text for field, texts in self for text in texts}
+
+    def matches(self, rows: Sequence[Placed]) -> list[bool]:
+        wanted = self.terms().keys()
+        return [not wanted or not wanted.isdisjoint(terms_of(row)) for row in rows]
+
+    def unmatched(self, rows: Sequence[Placed]) -> list[str]:
+        """A sentence for each term that no row answers to."""
+        present = set().union(*map(terms_of, rows))
+        absent = (text for term, text in self.terms().items() if term not in present)
+        return [f'In report_on, no volcano matches "{text}".' for text in absent]
+
+
+def terms_of(row: Placed) -> set[tuple[str, str]]:
+    """What a row answers to in `report_on`.
+
+    "Chile-Argentina" is in both countries, and so is "Japan - administered by Russia".
+    """
+    countries = [row.country, *_BETWEEN_COUNTRIES.split(row.country)] if row.country else []
+    pairs = [
+        ("groups", getattr(row, "group", None)),
+        ("ids", row.id),
+        *(("countries", country) for country in countries),
+    ]
+    return {(field, text.strip().casefold()) for field, text in pairs if text}

@@ -1,0 +1,98 @@
+"""The requests of `frequency-magnitude` and `eruption-outlook`, which fit dated eruptions."""
+
+from itertools import pairwise
+from typing import Annotated, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from hazprobe.errors import InputError
+from hazprobe.inputs.eruptions.catalogue import AnySizeOptions, CatalogueOptions, DatedVolcano, ReportOn
+from hazprobe.inputs.eruptions.counts import Span, check_periods
+from hazprobe.inputs.options import Horizon, Option, Seed, parse_span
+from hazprobe.inputs.tables import Tables
+from hazprobe.limits import check_limit
+from hazprobe.schema import Model, Year, whole_number
+
+SampledLevel = Annotated[float, Field(strict=True, ge=0.005, le=0.995)]
+"""Draws do not reach further into a tail."""
+
+MOST_YEARS = 1000
+"""Of the record, and of the years ahead. The work grows with the decades."""
+
+
+class DatedRequest(Model):
+    CUTS: ClassVar[tuple[int, ...]]
+    """The years in which a process's default periods start."""
+
+    volcanoes: list[DatedVolcano] | None = Field(default=None, min_length=1)
+    """The volcanoes with their eruptions, in place of both files."""
+    catalogue: AnySizeOptions = Field(default_factory=AnySizeOptions)
+    tables: Tables = {}
+    report_on: ReportOn | None = None
+    horizon_years: Horizon = 10
+    quantiles: list[SampledLevel] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=21)
+    """The probabilities at which each distribution is given."""
+    seed: Seed
+    last_year: Annotated[
+        Year | None,
+        *Option(
+            "The last year that is fitted.",
+            "YEAR",
+            unset="the year before the later years, or else before the catalogue's download",
+        ),
+    ] = None
+    periods: Annotated[
+        list[Span] | None,
+        *Option(
+            "Years with one standard of recording each, in order. The last is complete.",
+            "START-END",
+            flag="period",
+            label="Periods",
+            unset="cut where recording improved, up to the last year",
+            parse=parse_span,
+        ),
+    ] = Field(default=None, min_length=1)
+    later: Annotated[
+        Span | None,
+        *Option(
+            "Years that are kept from the fit, and on which its forecast is scored.",
+            "START-END",
+            label="Later years",
+            parse=parse_span,
+        ),
+    ] = None
+
+    @model_validator(mode="after")
+    def _years_agree(self) -> Self:
+        last_year = self.last_year
+        if self.periods:
+            check_periods(self.periods)
+            if any(earlier.start > period.start for earlier, period in pairwise(self.periods)):
+                raise InputError.at("periods", "must be in order of time. The last is taken as complete")
+            if last_year not in (None, last_year := self.periods[-1].end):
+                raise InputError.at(
+                    "last_year", f"is {self.last_year}, but the last period ends in {last_year}. Give one"
+                )
+        if self.later:
+            check_limit("max_years", self.later.years, "years", "later")
+            if last_year is not None and self.later.start <= last_year:
+                raise InputError.at(
+                    "later",
+                    f"starts in {self.later.start}, but the fit runs to the end of {last_year}. "
+                    "A forecast is scored on years that the fit has not seen",
+                )
+        return self
+
+
+class FrequencyMagnitudeRequest(DatedRequest):
+    CUTS = (1, 1000, 1500, 1800, 1900, 1950)
+
+    draws: Annotated[int, *whole_number(400, 20_000)] = 800
+    """The number of draws of the shared parameters. Four times as many halve `numerical_error`."""
+
+
+class EruptionOutlookRequest(DatedRequest):
+    CUTS = (1800, 1850, 1900, 1950)
+
+    catalogue: CatalogueOptions
+    horizon_years: Annotated[Horizon, Field(ge=0.01, le=MOST_YEARS)] = 10

@@ -1,0 +1,173 @@
+"""A hazard ensemble as JSON, and what must be said of one that comes in files."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, GetCoreSchemaHandler, GetPydanticSchema, PrivateAttr, StrictBool, model_validator
+from pydantic_core import CoreSchema, core_schema
+
+from hazprobe.arrays import Floats
+from hazprobe.errors import InputError, Problem
+from hazprobe.inputs.options import Option
+from hazprobe.limits import check_limit
+from hazprobe.schema import Label, Latitude, Longitude, Model, NonNegative, Probability
+
+Quantity = Literal["probability", "annual_rate"]
+BetaParameter = Annotated[float, Field(strict=True, ge=1e-12, le=1e20)]
+InvestigationTime = Annotated[float, Field(strict=True, ge=1e-6, le=1e9)]
+LEAST_VS30, MOST_VS30 = 30, 10_000
+Vs30 = Annotated[float, Field(strict=True, ge=LEAST_VS30, le=MOST_VS30)]
+# Without fail_fast, curves in percent would be answered with millions of errors.
+Values = Annotated[list[NonNegative], Field(min_length=1, fail_fast=True)]
+Probabilities = Annotated[list[Probability], Field(min_length=1, fail_fast=True)]
+
+
+def _as_array(curves: list[list[float]]) -> Floats:
+    """Done site by site, so that the checked copies of millions of lists never exist at once."""
+    if len(lengths := set(map(len, curves))) > 1:
+        raise ValueError(f"has curves of {min(lengths)} and of {max(lengths)} values. Give each one a level")
+    return np.fromiter(chain.from_iterable(curves), np.float64).reshape(len(curves), -1)
+
+
+def _curves_schema(_: Any, schema_of: GetCoreSchemaHandler) -> CoreSchema:
+    lists = schema_of.generate_schema(Annotated[list[Values], Field(min_length=1, fail_fast=True)])
+    as_lists = core_schema.plain_serializer_function_ser_schema(np.ndarray.tolist, return_schema=lists)
+    return core_schema.no_info_after_validator_function(_as_array, lists, serialization=as_lists)
+
+
+class Place(Model):
+    lon: Longitude | None = None
+    lat: Latitude | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if (self.lon is None) != (self.lat is None):
+            raise ValueError("needs both lon and lat, or neither")
+        return self
+
+
+class Ground(Place):
+    vs30: Vs30 | None = None
+    """The mean speed of shear waves in the top 30 m, in m/s."""
+
+
+class SiteCurves(Ground):
+    id: Label | None = None
+    curves: Annotated[Floats, GetPydanticSchema(_curves_schema)]
+    """One curve a branch, with one value a level. Branches are in the same order at every site."""
+
+
+class EnsembleInput(Model):
+    """One of `beta`, `probabilities`, or `levels` with `sites`. Beside files, none of them."""
+
+    beta: Annotated[list[BetaParameter], Field(min_length=2, max_length=2)] | None = None
+    """α and β of a Beta on the annual probability of exceedance."""
+    probabilities: Probabilities | None = None
+    """Each branch's probability of exceedance within `investigation_time`."""
+    levels: Values | None = None
+    sites: Annotated[list[SiteCurves], Field(min_length=1, fail_fast=True)] | None = None
+    weights: Values | None = None
+    """One a branch, with a sum within 1% of 1. Left out: the files' weights, or else equal ones."""
+    investigation_time: Annotated[
+        InvestigationTime | None,
+        *Option(
+            "The years that the model's probabilities refer to.",
+            "YEARS",
+            label="Investigation time, in years",
+            unset="as the files state it",
+        ),
+    ] = None
+    quantity: Quantity = "probability"
+    """What the curves hold. Annual rates need no `investigation_time`."""
+    unit: Label | None = None
+    """Of the levels and the thresholds, such as g, m/s2 or cm/s2."""
+    imt: Label | None = None
+    """The intensity measure to take from the files, such as PGA or SA(1.0)."""
+    mean_only: Annotated[
+        StrictBool, *Option("Take the model's mean alone, as for one that publishes no uncertainty.")
+    ] = False
+    assumed_cv: Annotated[
+        Annotated[NonNegative, Field(le=2)] | None,
+        *Option(
+            "The spread of a mean's unpublished branches: the sd of their rates, over their mean.",
+            "CV",
+            label="Spread of a mean alone",
+            unset="0.4",
+            more="That is typical of a logic tree, and 0 takes the hazard as known exactly.",
+        ),
+    ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _within_limits(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for name in ("probabilities", "weights"):
+            check_limit("max_branches", len(_listed(given.get(name))), "branches", name)
+        check_limit("max_branches", len(_listed(given.get("sites"))), "sites", "sites")
+        sites = [
+            _listed(site.get("curves")) for site in _listed(given.get("sites")) if isinstance(site, dict)
+        ]
+        check_limit("max_branches", max(map(len, sites), default=0), "branches", "sites")
+        with suppress(TypeError):  # A curve that is no list is refused next, with its place.
+            values = sum(map(len, chain.from_iterable(sites)))
+            check_limit("max_curve_values", values, "curve values", "sites")
+        return given
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.levels is None) != (self.sites is None):
+            raise ValueError("curves need both levels and sites")
+        if len(forms := self.forms()) > 1:
+            raise ValueError(f"has {' and '.join(forms)}. Give only one of them")
+        if self.quantity == "annual_rate" and (self.beta or self.probabilities):
+            raise InputError.at("quantity", "annual_rate is for curves. Give levels and sites")
+        if self.quantity == "annual_rate" and self.investigation_time not in (None, 1):
+            raise InputError.at(
+                "investigation_time", "annual rates have none. Leave out either this or quantity"
+            )
+        if self.beta and (self.weights or self.mean_only or self.investigation_time not in (None, 1)):
+            raise ValueError(
+                "beta is on the annual probability, and takes no weights, mean_only or investigation_time"
+            )
+        return self
+
+    _name: str = PrivateAttr("ensemble")
+
+    @property
+    def name(self) -> str:
+        """The input that this is: `ensemble` or `rival`."""
+        return self._name
+
+    def named(self, name: str) -> Self:
+        copy = self.model_copy()
+        copy._name = name
+        return copy
+
+    def forms(self) -> list[str]:
+        return [name for name in ("beta", "probabilities", "sites") if getattr(self, name)]
+
+
+@contextmanager
+def errors_of(name: str) -> Iterator[None]:
+    """Place each error within the model called `name`. The readers place theirs within `ensemble`."""
+
+    def placed(location: str) -> str:
+        steps = re.split(r"[.\[]", location)
+        is_input = steps[0] == "ensemble" and set(steps[1:2]) <= EnsembleInput.model_fields.keys()
+        return name + location.removeprefix("ensemble") if is_input else f"{name}: {location}"
+
+    try:
+        yield
+    except InputError as error:
+        if name == "ensemble":
+            raise
+        raise InputError(*(Problem(placed(where), message) for where, message in error.problems)) from None
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

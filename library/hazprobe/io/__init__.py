@@ -1,0 +1,1 @@
+"""From files, data frames and typed rows to data objects."""

@@ -1,0 +1,1 @@
+"""Tables of counts and catalogues of eruptions."""

@@ -1,0 +1,173 @@
+"""The headers that catalogues use, and the columns that must not be passed over."""
+
+from collections.abc import Mapping, Sequence
+
+from hazprobe.data.eruptions.catalogue import Scale
+from hazprobe.data.names import header_key
+from hazprobe.inputs.eruptions.catalogue import CatalogueColumn
+from hazprobe.io.eruptions.count_headers import names_a_period
+from hazprobe.io.tables.accounting import Lookalike, counts_things, headed, holding, varies
+from hazprobe.io.tables.column import Column
+from hazprobe.io.tables.labels import EXPOSURE, LATITUDE, LONGITUDE, VOLCANO_NUMBER
+from hazprobe.io.tables.search import FileKind
+from hazprobe.io.tables.table import Table
+
+_USUAL: Mapping[str, Sequence[str]] = {
+    "id": VOLCANO_NUMBER,
+    "volcano": ("volcano name", "volcano", "name"),
+    "year": (
+        "start year",
+        "start date year",
+        "eruption start year",
+        "eruption year",
+        "year",
+        "year (ce)",
+        "year ce",
+        "year (ad)",
+        "year ad",
+    ),
+    "date": ("start date", "eruption date", "date"),
+    "end": ("end year", "end date year", "eruption end year", "end date", "stop date"),
+    "end_modifier": ("end year modifier", "end date year modifier"),
+    "continuing": ("continuing eruption", "continuing", "ongoing"),
+    "era": ("era", "bce/ce", "ce/bce", "bc/ad", "ad/bc"),
+    "year_bp": ("year bp", "years bp", "age bp", "year (bp)"),
+    "vei": ("vei", "explosivity index max", "volcanic explosivity index", "max vei", "size"),
+    "magnitude": ("magnitude", "eruption magnitude", "mag", "size"),
+    "category": ("eruption category", "activity type"),
+    "type": ("primary volcano type", "volcano type", "type"),
+    "country": ("country",),
+    "region": ("region", "volcanic region group", "volcanic region"),
+    "last_eruption": ("last known eruption", "last eruption year", "last eruption"),
+    "lon": LONGITUDE,
+    "lat": LATITUDE,
+}
+# Recent GVP releases call the regions "region groups", and the subregions "regions".
+_GROUPINGS: Mapping[str, Sequence[str]] = {
+    "subregion": ("subregion", "volcanic region"),
+    "tectonicsetting": ("tectonic setting", "tectonic settings"),
+}
+SCALES: tuple[Scale, ...] = ("vei", "magnitude")
+_WHEN = {"year", "date", "year_bp"}
+
+AGE_UNIT = r"(cal\.? ?|14c ?)?((yrs?|years|ka) ?)?b\.?p\.?|ka"
+
+
+_OF_STANDING = [
+    Lookalike(
+        "each eruption's standing",
+        signs,
+        advice='write Confirmed, Uncertain or Discredited in a column "Eruption Category"',
+    )
+    for signs in (
+        (
+            holding(
+                r"(discredited|unconfirmed|doubtful|disputed|false report)( eruption)?|uncertain eruption"
+            ),
+        ),
+        (
+            headed(r"(eruption)?(category|status|standing|certainty)"),
+            holding(r"uncertain|possible|probable|\?"),
+        ),
+        (holding("confirmed.*"), holding("uncertain")),
+        (
+            headed(r"(is)?(confirmed|uncertain|discredited|doubtful|valid|(in|ex)cluded?)\W*"),
+            lambda column: len(set(column.texts())) > 1,
+        ),
+    )
+]
+_OF_AGES = [Lookalike("the unit of ages", (holding(AGE_UNIT),), advice='give those in a column "Year BP"')]
+
+
+class Headers:
+    """The usual headers of each column, after any that `catalogue.columns` gives."""
+
+    def __init__(self, columns: Mapping[CatalogueColumn, str], scales: Sequence[str] = SCALES) -> None:
+        mapped = {
+            own: name for role, name in columns.items() for own in (scales if role == "size" else [role])
+        }
+        taken = set(map(header_key, mapped.values()))
+        self._names = {
+            role: [
+                *([mapped[role]] if role in mapped else []),
+                *(n for n in names if header_key(n) not in taken),
+            ]
+            for role, names in _USUAL.items()
+        }
+        self._keys = {role: set(map(header_key, names)) for role, names in self._names.items()}
+
+    def roles(self, headers: Sequence[str]) -> set[str]:
+        present = set(map(header_key, headers))
+        return {role for role, keys in self._keys.items() if keys & present}
+
+    def find(self, table: Table, role: str) -> Column | None:
+        return table.find(*self._names[role])
+
+    def found(self, table: Table) -> list[Column]:
+        """The columns that have a role."""
+        keys = set().union(*self._keys.values())
+        return [column for column in table.columns if column.key in keys]
+
+    def lists_eruptions(self, headers: Sequence[str], *scales: str) -> bool:
+        roles = self.roles(headers)
+        names_volcano = roles & {"id", "volcano"} or "id" in map(header_key, headers)
+        return bool(names_volcano and roles & _WHEN and roles.intersection(scales))
+
+    def lists_volcanoes(self, headers: Sequence[str]) -> bool:
+        roles = self.roles(headers)
+        return bool(roles & {"id", "volcano"} and roles & {"type", "country", "lat"}) and not roles & _WHEN
+
+    def groupings(self, table: Table) -> dict[str, Sequence[str]]:
+        """Return the headers to try for each key that `group_by` may have, in order."""
+        keys = dict.fromkeys([*(column.key for column in table.columns), *_GROUPINGS, *self._names])
+        return {key: (key, *_GROUPINGS.get(key, ()), *self._names.get(key, ())) for key in keys if key}
+
+    def file_kinds(self) -> dict[str, FileKind]:
+        """Return what each file part of the questions on eruptions takes."""
+        return {
+            "counts": FileKind("a table of counts", names_a_period),
+            "eruptions": FileKind("a catalogue of eruptions", lambda row: self.lists_eruptions(row, *SCALES)),
+            "volcanoes": FileKind("a list of volcanoes", self.lists_volcanoes),
+        }
+
+
+def _is_no_id(column: Column) -> bool:
+    """Numbers that identify rows do not repeat."""
+    return column.key not in ("n", "number") or len(column.distinct) < sum(map(bool, column.texts()))
+
+
+_OF_ROWS = [
+    Lookalike(
+        "the number of eruptions that a row stands for",
+        (
+            headed(
+                r"n|count|number|freq(uency)?|((n|no|num|number|#)(of)?)?(eruptions|events)|eruptioncount"
+            ),
+            counts_things,
+            _is_no_id,
+        ),
+        advice="give each eruption its own row",
+    ),
+    Lookalike("each year's era", (holding(r"b\.?c\.?(e\.?)?"), holding(r"[abcde. ]{2,6}", all)), "era"),
+    Lookalike(
+        "each size's scale, with more than one",
+        (headed(r".*scale|(size)?(type|units?)"), holding("vei"), varies),
+    ),
+]
+LOOKALIKES_OF_VOLCANOES = [
+    Lookalike(
+        "the number of volcanoes that a row stands for",
+        (headed(r"n|count|freq(uency)?|.*volcanoes|volcanocount"), counts_things, _is_no_id),
+        advice="give each volcano its own row",
+    ),
+    Lookalike(
+        "the length or the start of each volcano's record",
+        (headed(EXPOSURE), Column.holds_numbers),
+        advice="give the first years in catalogue.complete_from, and group_by this column",
+    ),
+    Lookalike("each volcano's standing", (holding(r"discredited|not a volcano"),)),
+]
+
+
+def lookalikes_of_eruptions(*, has_standings: bool, has_ages: bool) -> list[Lookalike]:
+    return _OF_ROWS + _OF_STANDING * (not has_standings) + _OF_AGES * (not has_ages)

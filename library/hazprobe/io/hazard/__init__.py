@@ -1,0 +1,1 @@
+"""Hazard models, station records and ground-motion fields."""

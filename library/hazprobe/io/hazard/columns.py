@@ -1,0 +1,151 @@
+"""What tables of curves share: levels, sites, and what a table says of itself."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hazprobe.arrays import Floats
+from hazprobe.data.hazard.model import Measures, Site, check_curves
+from hazprobe.data.names import DASHES
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.ensemble import LEAST_VS30, MOST_VS30, EnsembleInput
+from hazprobe.inputs.hazard.units import KNOWN_UNITS, unit_key
+from hazprobe.io.hazard.lookalikes import lookalikes
+from hazprobe.io.hazard.openquake_files import ExportHeader
+from hazprobe.io.tables.accounting import account_for_columns, warn_of_unused
+from hazprobe.io.tables.column import Column
+from hazprobe.io.tables.labels import LATITUDE, LONGITUDE, codes_in
+from hazprobe.io.tables.notation import is_number, readings_of
+from hazprobe.io.tables.table import Table
+from hazprobe.notices import Notice
+
+SITE = ("site", "site id", "custom site id", "station", "station id", "station code")
+VS30 = ("vs30", "vs30 (m/s)")
+
+_LEVEL = re.compile(
+    rf"(?P<poe>(?P<annual>annual[_ ]+)?poe[{DASHES}_ ]*)?"
+    r"(?P<number>[\d.,]*\d(?:e[-+]?\d+)?) ?(?P<unit>[%a-z].*)?",
+    re.IGNORECASE,
+)
+_MAP = re.compile(
+    rf"(?!poe)(?P<imt>[a-z]+(?: ?\([\d.,]+\))?) ?[{DASHES}] ?"
+    r"(?P<probability>0[.,]0*[1-9]\d*|[1-9](?:[.,]\d+)?e-0?[1-9])",
+    re.IGNORECASE,
+)
+
+TIME = ("investigation time",)
+MEASURE = ("imt", "intensity measure", "period")
+UNIT = ("unit", "units")
+
+
+def map_header(header: str) -> re.Match[str] | None:
+    """Match PGA-0.1 and SA(1.0)-0.02: a measure, and the probability at which it is mapped."""
+    return _MAP.fullmatch(header)
+
+
+def level_header(header: str) -> re.Match[str] | None:
+    """Match 0.1, 0.1 g, poe-1.00000e-01 and annual poe - 0.1 g."""
+    match = _LEVEL.fullmatch(unicodedata.normalize("NFKC", header))
+    return match if match and (not match["unit"] or unit_key(match["unit"]) in KNOWN_UNITS) else None
+
+
+@dataclass(frozen=True)
+class LevelColumns:
+    """A table's columns of curve values, by rising level."""
+
+    columns: Sequence[Column]
+    levels: Floats
+    units: set[str]
+    """Those that the headers name."""
+    annual: bool
+    """Whether they say that the probabilities are annual."""
+
+    @classmethod
+    def of(cls, table: Table) -> "LevelColumns":
+        matches = [(column, match) for column in table.columns if (match := level_header(column.header))]
+        by_level: dict[float, Column] = {}
+        for column, match in matches:
+            level = column.header_number()
+            if level is None:
+                # The engine always writes a decimal point, so its 1.125 is not in doubt.
+                by_engine = match["poe"] and re.fullmatch(r"\d+\.\d+", match["number"])
+                level = float(match["number"]) if by_engine else column.number_in(match["number"])
+            if by_level.setdefault(level, column) is not column:
+                raise column.error(None, f"is a second column for the level {level:g}. Keep one")
+        levels = sorted(by_level)
+        units = {unit_key(match["unit"]) for _, match in matches if match["unit"]}
+        return cls(
+            [by_level[level] for level in levels],
+            np.array(levels),
+            units,
+            any(match["annual"] for _, match in matches),
+        )
+
+    def values(self, given: EnsembleInput) -> Floats:
+        """The checked curves, by row and level."""
+        curves = np.array([column.numbers(least=0) for column in self.columns]).T
+        check_curves(curves, given.quantity, given.name, self.location)
+        return curves
+
+    def location(self, row: int, level: int) -> str:
+        return self.columns[level].location(row)
+
+
+def sites_of(table: Table) -> list[Site]:
+    """Each row's site, as far as the table has columns for it."""
+    site, vs30, blank = table.find(*SITE), table.find(*VS30), [None] * len(table)
+    ids = codes_in(site) if site else blank
+    speeds = vs30.optional_numbers(least=LEAST_VS30, most=MOST_VS30) if vs30 else blank
+    if not (table.find(*LONGITUDE) or table.find(*LATITUDE)):
+        return list(map(Site, ids, blank, blank, speeds))
+    lons = table.require(*LONGITUDE).numbers(least=-180, most=360)
+    return list(map(Site, ids, lons, table.require(*LATITUDE).numbers(least=-90, most=90), speeds))
+
+
+def chosen_rows(table: Table, origin: ExportHeader, measures: Measures) -> list[int]:
+    """Those of the measure under test."""
+    column = table.find(*MEASURE)
+    texts = column.texts() if column else [origin.imt] * len(table)
+    chosen = {text: measures.is_chosen(_measure(text)) for text in dict.fromkeys(texts)}
+    return [row for row, text in enumerate(texts) if chosen[text]]
+
+
+def _measure(text: str | None) -> str | None:
+    """A bare number is the period of a spectral acceleration."""
+    if not (readings := readings_of(text or "")):
+        return text
+    return f"SA({readings[0]})" if readings[0] else "PGA"
+
+
+def stated_time(table: Table, origin: ExportHeader, curves: LevelColumns) -> float | None:
+    column = table.find(*TIME)
+    times = {origin.investigation_time, 1.0 if curves.annual else None}
+    times = (times | set(column.optional_numbers(least=1e-6, most=1e9) if column else ())) - {None}
+    if len(times) > 1:
+        raise InputError.at(table.name, "states more than one investigation_time. Send the curves of one")
+    return next(iter(times), None)
+
+
+def stated_units(table: Table, curves: LevelColumns, rows: Sequence[int]) -> frozenset[str]:
+    texts = column.texts() if (column := table.find(*UNIT)) else [None] * len(table)
+    titled = [unit] if (unit := table.stated("units?")) and unit_key(unit) in KNOWN_UNITS else []
+    return frozenset([*curves.units, *titled]).union(filter(None, (texts[row] for row in rows)))
+
+
+def unused_columns(table: Table, values: Sequence[Column], *own: Sequence[str]) -> list[Notice]:
+    """Names the columns that are not read, given the names of the reader's `own`."""
+    fields = {
+        names[0]: table.find(*names) for names in (*own, SITE, LONGITUDE, LATITUDE, VS30, TIME, MEASURE, UNIT)
+    }
+    absent = [name for name, column in fields.items() if not column]
+    unused = account_for_columns(table, [*values, *fields.values()], lookalikes("ensemble", absent))
+    positions = [column.position for column in values]
+    for column in unused:
+        # Passing over a level would change the interpolation.
+        suspect = min(positions) < column.position < max(positions) or re.search(r"\d[.,]\d", column.header)
+        if column.header and suspect and is_number(column.texts()[0] or ""):
+            raise column.error(None, "looks like a level. Write its header as 0.1, 0.1 g or poe-0.1")
+    return warn_of_unused(table, unused)

@@ -1,0 +1,192 @@
+"""An OpenQuake export, gathered file by file and then checked as a whole."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hazprobe.arrays import Floats
+from hazprobe.data.hazard.model import (
+    ONE_CALCULATION,
+    BranchEnsemble,
+    Measures,
+    Site,
+    StreamedEnsemble,
+    check_curves,
+    check_site_ids,
+    investigation_time_of,
+    normalised,
+    unit_of,
+)
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.ensemble import EnsembleInput
+from hazprobe.inputs.hazard.units import unit_of_imt
+from hazprobe.io.hazard.columns import LevelColumns, sites_of
+from hazprobe.io.hazard.openquake_files import ExportHeader, Realizations
+from hazprobe.io.hazard.openquake_rows import RowLayout
+from hazprobe.io.hazard.openquake_weights import UNCHECKED, check_mean, in_order
+from hazprobe.io.tables.table import Table
+from hazprobe.limits import check_limit, limits
+from hazprobe.ontology.curves import annual_rates
+from hazprobe.ontology.simulated_curves import simulated_years
+from hazprobe.uploads import Upload
+
+# The lowest rates of a few branches at a few sites show whether all are counts.
+_SAMPLE = 50
+# Of max_curve_values. Files are kept at every site until they fill this; the rest wait for the sites in use.
+_SHARE_KEPT_WHOLE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class _CurveFile:
+    origin: ExportHeader
+    upload: Upload
+    values: Floats | None
+    """By site and level. None if they are read only at the sites in use."""
+
+
+class Export:
+    """Keeps numbers of the chosen IMT alone and, if the export is large, only at the sites in use."""
+
+    def __init__(self, given: EnsembleInput, measures: Measures, table_of: Callable[[Upload], Table]) -> None:
+        self._given = given
+        self._measures = measures
+        self._table_of = table_of
+        self._origins: list[ExportHeader] = []
+        self._branches: dict[int | str, _CurveFile] = {}
+        self._repeats: list[tuple[_CurveFile, _CurveFile]] = []
+        self._means: list[tuple[_CurveFile, LevelColumns]] = []
+        self._realizations: Realizations | None = None
+        self._grid: tuple[ExportHeader, list[Site], Floats] | None = None
+        self._layout: RowLayout | None = None
+        self._room = _SHARE_KEPT_WHOLE * limits().max_curve_values
+
+    @property
+    def has_branches(self) -> bool:
+        """With one realization, the engine exports its curves only as the mean."""
+        weights = self._realizations.weights if self._realizations else self._given.weights
+        return bool(self._branches or (self._means and weights and len(weights) == 1))
+
+    def add_realizations(self, name: str, table: Table) -> None:
+        check_limit("max_branches", len(table), "branches", name)
+        found, earlier = Realizations.of(self.note(ExportHeader.of(name, table)), table), self._realizations
+        if earlier and (earlier.numbers, earlier.weights) != (found.numbers, found.weights):
+            raise InputError.at(name, f"and {earlier.origin.name} list other realizations, {ONE_CALCULATION}")
+        self._realizations = found
+
+    def add_curves(self, origin: ExportHeader, upload: Upload, table: Table | None = None) -> None:
+        """A branch's `table` is read only if it is needed."""
+        if origin.statistic not in (None, "mean") or not self._measures.is_chosen(origin.imt):
+            return
+        values = None
+        if origin.statistic or self._room > 0:
+            columns = self._columns(origin, table or self._table_of(upload))
+            values = columns.values(self._given)
+            if origin.statistic:
+                self._means.append((_CurveFile(origin, upload, values), columns))
+                return
+            self._room -= values.size
+        file = _CurveFile(origin, upload, values)
+        earlier = self._branches.setdefault(origin.name if origin.number is None else origin.number, file)
+        if earlier is not file:
+            self._repeats.append((earlier, file))
+        check_limit("max_branches", len(self._branches), "branches", "ensemble")
+
+    def ensemble(self) -> BranchEnsemble | StreamedEnsemble:
+        given, listed, imt = self._given, self._realizations, self._measures.chosen()
+        files = list(self._branches.values()) or [self._means[0][0]]
+        order = in_order([file.origin for file in files], listed, given)
+        files = [files[index] for index in order]
+        assert self._grid
+        _, sites, levels = self._grid
+        if given.weights or not listed:
+            weights = normalised(given.weights or [], len(files), "ensemble.weights")
+        else:
+            weights = normalised(listed.weights, len(files), listed.weight_location)
+        origins = [file.origin for file in (*files, *(mean for mean, _ in self._means))]
+        times = {time: origin.name for origin in origins if (time := origin.investigation_time)}
+        investigation_time, unit = investigation_time_of(given, times), unit_of_imt(imt or "")
+        kept = [file.values for file in files if file.values is not None]
+        sample = np.array([values[:: len(sites) // _SAMPLE + 1] for values in kept[:_SAMPLE]])
+        described: dict[str, Any] = {
+            "levels": levels,
+            "investigation_time": investigation_time,
+            "weights": weights,
+            "branch_ids": [
+                f"rlz-{number:03d}" for number in (listed.numbers if listed else range(len(files)))
+            ],
+            "unit": unit_of(given, {unit: f"OpenQuake's {imt}"} if unit else {}),
+            "imt": imt,
+            "simulated_years": investigation_time
+            and simulated_years(annual_rates(sample, investigation_time)),
+            "warnings": [] if self._means or given.weights or len(files) == 1 else [UNCHECKED],
+        }
+
+        def read(chosen: list[int]) -> BranchEnsemble:
+            for earlier, file in self._repeats:
+                if not np.array_equal(self._curves(earlier, chosen), self._curves(file, chosen)):
+                    raise InputError.at(
+                        file.origin.name,
+                        f"and {earlier.origin.name} give one branch two curves, {ONE_CALCULATION}",
+                    )
+            values = np.empty((len(chosen), len(files), len(levels)))
+            for branch, file in enumerate(files):
+                values[:, branch] = self._curves(file, chosen)
+            part = BranchEnsemble(sites=[sites[site] for site in chosen], values=values, **described)
+            for mean, columns in self._means:
+                locate = partial(_location, columns, chosen)
+                check_mean(part, self._curves(mean, chosen), locate, given)
+            return part
+
+        if len(kept) < len(files):
+            return StreamedEnsemble(sites=sites, read=read, site_values=len(files) * len(levels), **described)
+        check_limit("max_curve_values", len(sites) * len(files) * len(levels), "curve values", "ensemble")
+        return read(list(range(len(sites))))
+
+    def _columns(self, origin: ExportHeader, table: Table) -> LevelColumns:
+        """Of a table that has the sites and the levels of the export's first."""
+        check_limit("max_branches", len(table), "sites", origin.name)
+        columns, sites = LevelColumns.of(table), sites_of(table)
+        if self._grid is None:
+            check_site_ids(sites, table.location)
+            self._grid = origin, sites, columns.levels
+        first, first_sites, levels = self._grid
+        if sites != first_sites or not np.array_equal(columns.levels, levels):
+            what = "sites" if sites != first_sites else "levels"
+            raise InputError.at(origin.name, f"has other {what} than {first.name}, {ONE_CALCULATION}")
+        return columns
+
+    def _curves(self, file: _CurveFile, sites: list[int]) -> Floats:
+        """A file that is laid out like the last one checked in full needs only these rows read."""
+        if file.values is not None:
+            return file.values[sites]
+        content = file.upload.content
+        if self._layout and (curves := self._layout.curves(content, sites)) is not None:
+            with suppress(InputError):  # The general reader will say where the fault is.
+                check_curves(curves, self._given.quantity, self._given.name, lambda *_: "")
+                return curves
+        table = self._table_of(file.upload)
+        columns = self._columns(file.origin, table)
+        self._layout = RowLayout.of(content, columns, len(table)) or self._layout
+        return columns.values(self._given)[sites]
+
+    def note(self, origin: ExportHeader) -> ExportHeader:
+        """Checksums tell calculations apart. Files without one are told apart by their names."""
+        for other in self._origins:
+            what = "checksum" if origin.checksum and other.checksum else "calculation"
+            own, others = getattr(origin, what), getattr(other, what)
+            if own and others and own != others:
+                raise InputError.at(
+                    origin.name, f"has the {what} {own}, but {other.name} has {others}, {ONE_CALCULATION}"
+                )
+        marks = origin.checksum, origin.calculation
+        if all(marks != (other.checksum, other.calculation) for other in self._origins):
+            self._origins.append(origin)
+        return origin
+
+
+def _location(columns: LevelColumns, sites: list[int], site: int, level: int) -> str:
+    return columns.location(sites[site], level)

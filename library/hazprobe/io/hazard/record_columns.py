@@ -1,0 +1,125 @@
+"""The columns of station records: the headers that each field may have, and how its cells are read."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from hazprobe.data.rows import Moment
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.units import KNOWN_UNITS, conversion, unit_key
+from hazprobe.io.hazard.columns import SITE
+from hazprobe.io.hazard.lookalikes import MEASURE_NAME
+from hazprobe.io.tables.column import Column
+from hazprobe.io.tables.dates import moments_in
+from hazprobe.io.tables.labels import LATITUDE, LONGITUDE, codes_in
+from hazprobe.io.tables.rows import TableField
+from hazprobe.io.tables.search import having
+from hazprobe.io.tables.table import Table
+from hazprobe.wording import quoted
+
+_MISSING_CODES = (-888, -999, -999.9, -9999, -99999, -999999)
+
+
+def known_numbers(column: Column, least: float = -math.inf, most: float = math.inf) -> list[float | None]:
+    """Return None for a blank, and for a code such as -999."""
+    values = [None if value in _MISSING_CODES else value for value in column.optional_numbers()]
+    for row, value in enumerate(values):
+        if value is not None and not least <= value <= most:
+            raise column.error(row, f"must be from {least:g} to {most:g}, not {value:g}")
+    return values
+
+
+def peaks_in(column: Column, *, is_signed: bool = False, may_lack: bool = False) -> list[float | None]:
+    """Return the size of each motion. A column that `may_lack` a value has None there."""
+    values = known_numbers(column) if may_lack else column.numbers()
+    for row, value in enumerate(values):
+        if value and value < 0 and not is_signed:
+            raise column.error(
+                row,
+                "is negative. If the peaks have signs, give their absolute values; "
+                "if it marks a missing peak, remove the row",
+            )
+    return [value and abs(value) for value in values]
+
+
+def _speeds(column: Column) -> list[float | None]:
+    return [speed if speed and speed > 0 else None for speed in column.optional_numbers()]
+
+
+def _period_edges(column: Column) -> list[Moment | None]:
+    """A period needs its month, which 01/07/2001 alone does not tell."""
+    edges = moments_in(column)
+    for index, edge in enumerate(edges):
+        if edge and edge.precision == "year" and len(set(edge.day or ())) > 1:
+            raise column.error(index, "could have its day first or its month. Write dates as 2001-07-01")
+    return edges
+
+
+_longitudes, _latitudes = (
+    partial(known_numbers, least=-180, most=360),
+    partial(known_numbers, least=-90, most=90),
+)
+RECORD_COLUMNS = {
+    "site": TableField(SITE, codes_in),
+    "network": TableField(("network", "#network", "network code"), codes_in),
+    "lon": TableField(LONGITUDE, _longitudes),
+    "lat": TableField(LATITUDE, _latitudes),
+    "vs30": TableField(("vs30",), _speeds),
+    "stratum": TableField(("stratum",), codes_in),
+    "threshold": TableField(("threshold",), partial(Column.optional_numbers, least=0)),
+    "site_factor": TableField(("site_factor",), partial(Column.optional_numbers, least=0)),
+    "calibration": TableField(("calibration",), Column.yes_or_no),
+    "exceedances": TableField(("exceedances",), partial(Column.integers, least=0)),
+    "years": TableField(
+        ("years", "years observed", "number of years", "duration"), partial(Column.numbers, least=0)
+    ),
+    "start": TableField(("start", "start year", "start date", "start time"), _period_edges),
+    "end": TableField(("end", "end year", "end date", "end time"), _period_edges),
+    "year": TableField(("year", "event time", "origin time", "date time", "date", "time"), moments_in),
+    "month": TableField(("month",), partial(known_numbers, least=0, most=31)),
+    "day": TableField(("day",), partial(known_numbers, least=0, most=31)),
+    "month_day": TableField(("month_day",), partial(known_numbers, least=0, most=1231)),
+    "value": TableField(("value",), peaks_in),
+    "event": TableField(("event", "event id", "earthquake", "earthquake id", "eqid"), codes_in),
+    "magnitude": TableField(("magnitude", "mag", "mw"), partial(known_numbers, least=-3, most=10)),
+    "event_lon": TableField(("event lon", "event longitude"), _longitudes),
+    "event_lat": TableField(("event lat", "event latitude"), _latitudes),
+}
+
+
+def has_fields(*fields: str) -> Callable[[Sequence[str]], bool]:
+    """Return a test of whether a row is a header with all these fields."""
+    return having(*(RECORD_COLUMNS[field].headers for field in fields))
+
+
+def stated_measures(table: Table, quantity: Column | None) -> list[tuple[str, str]]:
+    """The measure may be in a column, in the title, or in a header such as PGA_RotD50."""
+    said = [(table.name, table.stated("imt"))]
+    if quantity and (
+        named := re.search(rf"(?<![a-z])({MEASURE_NAME})(?![a-z])", quantity.header, re.IGNORECASE)
+    ):
+        said.append((quantity.location(), named[0]))
+    if column := table.find("imt"):
+        texts = column.texts()
+        said += [(column.location(texts.index(text)), text) for text in dict.fromkeys(texts)]
+    return [(location, measure) for location, measure in said if measure]
+
+
+def stated_unit(table: Table, quantity: Column | None) -> str | None:
+    """The unit may be in a column, in the title, or at the end of a header such as PGA (g)."""
+    column = table.find("unit", "units")
+    units = column.texts() if column else []
+    for index, unit in enumerate(units):
+        if column and unit_key(unit or "") != unit_key(units[0] or ""):
+            raise column.error(index, "differs from the first row's unit. Convert the table to one unit")
+    mentions = [
+        table.stated("units?"),
+        re.split(r"[ _(\[]", quantity.header.rstrip(")]"))[-1] if quantity else None,
+    ]
+    said = [*filter(None, units[:1]), *(text for text in mentions if text and unit_key(text) in KNOWN_UNITS)]
+    if any(conversion(unit, said[0]) != 1 for unit in said):
+        raise InputError.at(
+            table.name, f"gives its unit as {' and '.join(map(quoted, said))}. Keep the right one"
+        )
+    return next(iter(said), None)

@@ -1,0 +1,62 @@
+"""The mean curves of USGS's web services: JSON, with annual frequencies of exceedance."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from hazprobe.data.hazard.model import Measures, Site
+from hazprobe.data.hazard.published import Layer, checked_numbers
+from hazprobe.errors import InputError
+from hazprobe.inputs.hazard.ensemble import Ground
+from hazprobe.inputs.hazard.units import unit_of_imt
+from hazprobe.uploads import Upload
+
+
+def is_web_response(file: Upload) -> bool:
+    return bool(re.match(rb'[^"]{0,64}\{\s*"', file.source.head(4096))) and b'"response"' in file.content
+
+
+def usgs_layers(file: Upload, measures: Measures) -> Iterator[Layer]:
+    content = file.content
+    try:
+        for name, place, levels, rates in _curves(json.loads(content)):
+            imt = re.sub(r"^SA(\d+)P(\d+)$", r"SA(\1.\2)", name)
+            if measures.is_chosen(imt):
+                yield _layer(file.name, imt, place, levels, rates)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError.at(
+            file.name,
+            "is a web service's answer, but not whole hazard curves as USGS's give them. Download it again, "
+            "or make a table with a column for each level",
+        ) from None
+
+
+def _curves(answer: Any) -> Iterator[tuple[str, Any, Any, Any]]:
+    """The measure, the place, the levels and the rates of each: as served up to 2014's model, and since."""
+    if isinstance(answer["response"], list):
+        for each in answer["response"]:
+            about = each["metadata"]
+            for node in each["data"]:
+                place = node | {"vs30": float(about["vs30"]["value"])}
+                yield about["imt"]["value"], place, about["xvals"], node["yvals"]
+    else:
+        for each in answer["response"]["hazardCurves"]:
+            (total,) = (part["values"] for part in each["data"] if part["component"] == "Total")
+            yield each["imt"]["value"], answer.get("request", {}), total["xs"], total["ys"]
+
+
+def _layer(name: str, imt: str, place: Any, levels: Any, rates: Any) -> Layer:
+    ground = Ground(lon=place.get("longitude"), lat=place.get("latitude"), vs30=place.get("vs30"))
+    grid, values = checked_numbers(levels, [rates], 1)
+    return Layer(
+        name=name,
+        statistic="mean",
+        sites=[Site(None, ground.lon, ground.lat, ground.vs30)],
+        is_map=False,
+        grid=grid,
+        values=values,
+        locate=lambda _, point: f"{name}, {imt} at {grid[point]:g}",
+        holds_rates=True,
+        units=frozenset(filter(None, [unit_of_imt(imt)])),
+    )

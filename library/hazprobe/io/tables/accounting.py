@@ -1,0 +1,79 @@
+"""Every column is read, refused because it could change the meaning, or harmless."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from hazprobe.errors import InputError
+from hazprobe.io.tables.column import Column
+from hazprobe.io.tables.table import Table
+from hazprobe.notices import Notice, ignored_inputs
+from hazprobe.wording import quoted, some_quoted
+
+Sign = Callable[[Column], bool]
+
+
+class Lookalike(NamedTuple):
+    """A kind of column that must not be passed over."""
+
+    meaning: str
+    """It ends the sentence "looks like ..."."""
+    signs: tuple[Sign, ...]
+    """A column is of this kind if it has them all."""
+    field: str | None = None
+    """The field that would read it."""
+    advice: str = ""
+    """What to do, where no field would read it. By default, to choose rows by it."""
+
+
+def headed(pattern: str) -> Sign:
+    """The whole of the header's key matches."""
+    return lambda column: bool(re.fullmatch(pattern, column.key))
+
+
+def holding(pattern: str, how_many: Callable[[Iterable[object]], bool] = any) -> Sign:
+    """The whole text of `any` or `all` of the filled cells matches, in any letter case."""
+    matches = re.compile(pattern, re.IGNORECASE).fullmatch
+    return lambda column: how_many(map(matches, column.distinct))
+
+
+def varies(column: Column) -> bool:
+    return len(set(map(str.casefold, column.distinct))) > 1
+
+
+def counts_things(column: Column) -> bool:
+    """Whole numbers that are neither all 1 nor the numbers of the rows."""
+    if not holding(r"\d[\d,. ]*", all)(column) or holding(r"1([.,]0+)?", all)(column):
+        return False
+    texts = [text and re.sub(r"[.,]0+$", "", text) for text in column.texts()]
+    return all(texts != list(map(str, range(first, first + len(texts)))) for first in (0, 1))
+
+
+def account_for_columns(
+    table: Table, used: Iterable[Column | None], lookalikes: Iterable[Lookalike]
+) -> list[Column]:
+    """Refuse an unused column that is a lookalike, and return the harmless ones."""
+    read = {column.position for column in used if column}
+    unused = [column for column in table.columns if column.position not in read]
+    for column in unused:
+        if column.field:
+            raise InputError.at(
+                table.guide.location(f"columns.{column.field}"), f"is no field that is read from {table.name}"
+            )
+    for meaning, signs, field, advice in lookalikes:
+        for column in unused:
+            if all(sign(column) for sign in signs) and column.distinct:
+                chosen = advice or f"keep the rows to use with {table.guide.location('where')}"
+                raise column.error(
+                    None,
+                    f"looks like {meaning}. If it is, {f'name it {quoted(field)}' if field else chosen}; "
+                    f"if it has no bearing, list it in {table.guide.location('ignore')}",
+                )
+    return unused
+
+
+def warn_of_unused(table: Table, columns: Iterable[Column] = ()) -> list[Notice]:
+    """Name these harmless columns, and pass on what the table itself has to say."""
+    headers = [column.header for column in columns if column.header]
+    unused = f"These columns of {table.name} were not used: {some_quoted(headers, 20)}." if headers else ""
+    return ignored_inputs([unused, *table.remarks])

@@ -1,0 +1,171 @@
+"""Find the sheet, the delimiter and the header row, by the columns that the caller needs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from hazprobe.data.names import cell_text, header_key
+from hazprobe.errors import InputError, Problem
+from hazprobe.io.tables.formats import sheets_of
+from hazprobe.io.tables.notation import is_number
+from hazprobe.io.tables.options import guide_of
+from hazprobe.io.tables.sheets import Sheet
+from hazprobe.io.tables.table import Table
+from hazprobe.uploads import Upload, Uploads
+from hazprobe.wording import quoted, some_quoted
+
+HEADER_WITHIN_ROWS = 60
+WIDEST_HEADER = 16_384
+
+
+class NoTableError(InputError):
+    """The file can be read, but no row of it is the header that was asked for."""
+
+
+class _Candidate(NamedTuple):
+    sheet: Sheet
+    number: int
+    headers: list[str]
+
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.headers))
+
+
+def read_table(
+    upload: Upload, *columns: str | Sequence[str], may_be_empty: bool = False, limit: str | None = None
+) -> Table:
+    """The table whose header has all these columns. A tuple lists the names that one column may have."""
+    names = [[column] if isinstance(column, str) else column for column in columns]
+    needs = "the columns " + ", ".join(quoted(column[0]) for column in names)
+    if (guide := guide_of(upload)).part:
+        needs += f" ({guide.location('columns')} maps other headers)"
+    return find_table(upload, having(*names), needs, may_be_empty=may_be_empty, limit=limit)
+
+
+def having(*columns: Sequence[str]) -> Callable[[Sequence[str]], bool]:
+    """Whether a row has one of the names of each of these columns."""
+    keys = [set(map(header_key, names)) for names in columns]
+
+    def has_all(headers: Sequence[str]) -> bool:
+        present = set(map(header_key, headers))
+        return all(names & present for names in keys)
+
+    return has_all
+
+
+def find_table(
+    upload: Upload,
+    score: Callable[[Sequence[str]], int],
+    needs: str,
+    *,
+    may_be_empty: bool = False,
+    header_only: bool = False,
+    limit: str | None = None,
+) -> Table:
+    """The table under the row that `score` rates highest, from its cells as text; 0 or False rules a row out.
+
+    Within a sheet the first such row wins. Two sheets that tie are refused. `needs` ends the
+    sentence "found no header row with ..." of a `NoTableError`. A header with no rows under it is
+    refused, unless the table `may_be_empty`. `limit` names the setting that bounds its rows.
+    """
+    sheets = sheets_of(upload)
+    candidates, faults = _candidates(sheets)
+    guide = guide_of(upload)
+    scores = [score(guide.names(candidate.headers)) for candidate in candidates]
+    if not (top := max(scores, default=0)):
+        if faults:
+            raise faults[0]
+        raise NoTableError.at(upload.name, f"found no header row with {needs}{_what_was_found(candidates)}")
+    best: dict[int, _Candidate] = {}
+    for candidate, rating in zip(candidates, scores, strict=True):
+        if rating == top:
+            best.setdefault(id(candidate.sheet), candidate)
+    names = [quoted(candidate.sheet.name) for candidate in best.values() if candidate.sheet.name is not None]
+    if len(names) > 1:
+        raise InputError.at(
+            upload.name,
+            f"the sheets {', '.join(names[:5])} all have {needs}. Hide or remove all but the one to be read",
+        )
+    sheet, number, _ = max(best.values(), key=lambda candidate: candidate.width)
+    several = len(sheets) > 1 and sheet.name is not None
+    name = f"{upload.name}, sheet {quoted(sheet.name or '')}" if several else upload.name
+    if header_only:
+        sheet = replace(
+            sheet, rows=partial(iter, list(takewhile(lambda row: row[0] <= number, sheet.rows())))
+        )
+    table = Table(name, sheet, number, guide, limit)
+    if not (len(table) or may_be_empty):
+        raise InputError.at(name, f"has a header in row {number}, but no rows of data under it")
+    return table
+
+
+def first_rows(upload: Upload) -> list[Sequence[str]]:
+    """Every row that could be a header."""
+    return [guide_of(upload).names(candidate.headers) for candidate in _candidates(sheets_of(upload))[0]]
+
+
+def _candidates(sheets: Sequence[Sheet]) -> tuple[list[_Candidate], list[InputError]]:
+    """The first rows of each sheet, and what stopped any. A fault in the chosen sheet shows again later."""
+    candidates, faults = [], []
+    for sheet in sheets:
+        rows = (row for row in sheet.rows() if any(row[1]))
+        try:
+            for number, cells in islice(rows, HEADER_WITHIN_ROWS):
+                candidates.append(_Candidate(sheet, number, list(map(cell_text, cells[:WIDEST_HEADER]))))
+        except InputError as fault:
+            # A wrong delimiter can trip on quotes, which is no fault of the file.
+            if len(sheets) == 1 or sheet.delimiter is None:
+                faults.append(fault)
+    return candidates, faults
+
+
+def _what_was_found(candidates: Sequence[_Candidate]) -> str:
+    if not candidates:
+        return ". It has no rows"
+    widest = max(candidates, key=lambda candidate: candidate.width)
+    # A header is the first row that is nearly as full as any: titles are shorter, and data comes later.
+    header, *below = (row for row in candidates if row.sheet is widest.sheet and 2 * row.width > widest.width)
+    shown = [text for text in header.headers if text]
+    if len(shown) == 1 and " " in shown[0]:
+        advice = "Put commas, semicolons or tabs between cells"
+        return f". Row {header.number} is one cell, {quoted(shown[0])}. {advice}"
+    numbers = [[is_number(text) for text in row.headers] for row in (header, *below[:1])]
+    if any(numbers[0]) and numbers[0] == numbers[-1]:
+        return f". Row {header.number} reads like data, so the header may be missing"
+    return f". Row {header.number} has {some_quoted(shown)}"
+
+
+class FileKind(NamedTuple):
+    """What a part takes."""
+
+    what: str
+    is_header: Callable[[Sequence[str]], object]
+
+
+@contextmanager
+def naming_misplaced(uploads: Uploads, kinds: Mapping[str, FileKind]) -> Iterator[None]:
+    """Where a reader finds no header of its own, look for that of another part. The first kind wins."""
+    try:
+        yield
+    except NoTableError as error:
+        files = {part: sent[0] for part, sent in uploads.items() if part in kinds and len(sent) == 1}
+        homes = {part: _home(file, part, kinds) for part, file in files.items()}
+        for part, home in homes.items():
+            if home != part:
+                advice = (
+                    f"It and {files[home].name} are swapped: send each in the other's place"
+                    if homes.get(home) == part
+                    else f"Send it as {home}"
+                )
+                message = f"was sent as {part}, but looks like {kinds[home].what}. {advice}"
+                raise InputError(Problem(files[part].name, message), *error.problems) from None
+        raise
+
+
+def _home(file: Upload, part: str, kinds: Mapping[str, FileKind]) -> str:
+    rows = first_rows(file)
+    return next((name for name in (part, *kinds) if any(map(kinds[name].is_header, rows))), part)

@@ -1,1 +1,0 @@
-"""The processes on eruptions, after the models and readers that they share."""

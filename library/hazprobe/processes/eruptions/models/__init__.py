@@ -1,1 +1,0 @@
-"""What the requests and results of the eruption processes share."""

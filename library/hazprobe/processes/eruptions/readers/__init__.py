@@ -1,1 +1,0 @@
-"""Tables of counts and catalogues of eruptions, with the place of every value."""

@@ -1,1 +1,0 @@
-"""The processes on hazard curves, after the models and readers that they share."""

@@ -1,1 +1,0 @@
-"""Ensembles and station records, as a request writes them."""

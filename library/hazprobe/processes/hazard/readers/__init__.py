@@ -1,1 +1,0 @@
-"""Hazard ensembles and station records, from JSON or from files, with the place of every value."""

@@ -1,0 +1,249 @@
+"""The report of `posterior`."""
+
+from typing import TypeVar
+
+from hazprobe.findings.eruptions.posterior import (
+    is_decided_by_bound,
+    is_led_by_tail,
+    leads_with_count,
+    main_finding,
+    name_of,
+)
+from hazprobe.reports.eruptions.posterior_population import (
+    margins_chart,
+    margins_table,
+    new_volcano_chart,
+    rate_table,
+)
+from hazprobe.reports.eruptions.posterior_record import (
+    group_table,
+    period_table,
+    recording_chart,
+    steadiness_blocks,
+)
+from hazprobe.reports.eruptions.ranking import (
+    highest_chance,
+    number_in_eruption,
+    ranking_chart,
+    ranking_tables,
+)
+from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, period_labels, titled
+from hazprobe.reports.page import Chart, Column, Finding, Page, Table
+from hazprobe.results.eruptions.posterior import Forecast, LocalVolcano, PosteriorResult, Volcano, VolcanoRate
+from hazprobe.results.eruptions.ranking import Ranking
+from hazprobe.wording import counted, exact, expected_count, number, percent, short
+
+_MOST_LOCAL = 2
+
+RateT = TypeVar("RateT", bound=VolcanoRate)
+
+
+def _recorded(result: PosteriorResult) -> tuple[str, str]:
+    total, volcanoes = sum(result.data.eruptions), counted(result.data.volcanoes, "volcano", "volcanoes")
+    return f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} in the record of {volcanoes}"
+
+
+def _upper_limit(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
+    forecast = result.forecast
+    limit = [(number(forecast.rate_at_most, 2), "eruptions a year at most, as a 95% upper limit")]
+    return Finding(
+        tone="weak",
+        verdict="An upper limit only",
+        headline=main_finding(result, result.subject),
+        meaning="The limit rests on the years of known recording alone. A bound of the prior, and not the "
+        "record, decides every other rate and chance in this report, so do not quote them.",
+        numbers=[
+            *limit * bool(forecast.rate_at_most),
+            *number_in_eruption(ranked, result.last_year),
+            _recorded(result),
+        ],
+    )
+
+
+def _verdict(result: PosteriorResult) -> tuple[bool, str]:
+    """Whether the dates leave the estimate in doubt, and what to call it."""
+    if not (result.record and result.record.rejected):
+        return False, "Long-term estimate"
+    if not result.refitted_periods:
+        return True, "Long-term estimate, but the dates reject steady rates"
+    trend, waking = result.record.trend, result.record.wake_and_sleep
+    in_doubt = bool((trend and trend.statistic < 0) or (waking and waking.decision.rejected))
+    return in_doubt, f"Long-term estimate, with the recording known only from {result.record.steady_from}"
+
+
+def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
+    forecast, within = result.forecast, f"within {counted(result.forecast.horizon_years, 'year')}"
+    has_mean = not is_led_by_tail(forecast.rate)
+    numbers = [(expected_count(forecast.expected_eruptions), f"eruptions expected {within}")] * has_mean
+    if forecast.volcanoes == 1:
+        numbers += [(number(result.volcanoes[0].rate.mean), "eruptions a year, on average")] * has_mean
+    else:
+        if leads_with_count(forecast):
+            numbers = [(percent(forecast.any_probability), f"chance of at least one {within}")]
+        numbers += highest_chance(ranked, lambda volcano: name_of(volcano, 40))
+        if 0 < forecast.quiet.volcanoes < forecast.volcanoes:
+            label = f"chance of one among the {forecast.quiet.volcanoes:,} with no recorded eruption"
+            numbers.append((percent(forecast.quiet.any_probability), label))
+    for local in result.local[:_MOST_LOCAL]:
+        numbers.append(
+            (percent(local.eruption_probability), f"at {short(local.id, 40)}, with its local record")
+        )
+    numbers += number_in_eruption(ranked, result.last_year)
+    in_doubt, verdict = _verdict(result)
+    return Finding(
+        tone="weak" if in_doubt else "estimate",
+        verdict=verdict,
+        headline=main_finding(result, result.subject),
+        meaning="This covers eruptions of the size that the data count, whether or not they get recorded. "
+        "It rests on the historical record and on steady rates, and takes no account of any present unrest.",
+        numbers=[*numbers, _recorded(result)],
+    )
+
+
+def _forecast_table(result: PosteriorResult) -> Table:
+    forecast, quiet = result.forecast, result.forecast.quiet
+    tail = ", a mean that comes from a far tail" * is_led_by_tail(forecast.rate)
+    pairs = [
+        ("Volcanoes reported on", f"{forecast.volcanoes:,}"),
+        (f"Eruptions expected{tail}", expected_count(forecast.expected_eruptions)),
+        ("Chance of at least one", percent(forecast.any_probability)),
+        ("Volcanoes with no recorded eruption", f"{quiet.volcanoes:,}"),
+    ]
+    if forecast.rate_at_most:
+        pairs.insert(1, ("Eruptions a year at most, as a 95% upper limit", number(forecast.rate_at_most, 2)))
+    if quiet.volcanoes:
+        pairs += [
+            ("How many of those are expected to be active", expected_count(quiet.expected_active)),
+            ("Eruptions a year at one of those, if it is active", number(quiet.rate_if_active)),
+            ("Chance of at least one eruption among those", percent(quiet.any_probability)),
+        ]
+    return Table.of_pairs(f"The forecast for {counted(forecast.horizon_years, 'year')}", ("", "Value"), pairs)
+
+
+def _total_table(forecast: Forecast) -> Table | None:
+    if forecast.rate is None or forecast.return_period_years is None:
+        return None
+    return rate_table("The total rate and its return period", forecast.rate, forecast.return_period_years)
+
+
+def page(result: PosteriorResult) -> Page:
+    ranked, subject, new = Ranking(result.volcanoes), result.subject, result.new_volcano
+    fitted = subject.everywhere
+    return Page(
+        title=f"Rates of eruptions{subject.words}" if subject.words else "Eruption rates",
+        finding=(_upper_limit if is_decided_by_bound(result.forecast) else _finding)(result, ranked),
+        sections=[
+            titled(
+                subject,
+                "Which volcanoes are most likely to erupt",
+                [
+                    _ranking_chart(result, ranked),
+                    *_ranking_tables(result, ranked),
+                    _forecast_table(result),
+                    _total_table(result.forecast),
+                ],
+            ),
+            titled(fitted, "Local records", [_local_table(result)]),
+            titled(fitted, "Are the rates steady?", steadiness_blocks(result.record)),
+            titled(
+                fitted,
+                "What the record says of all the volcanoes",
+                [margins_chart(result), margins_table(result)],
+            ),
+            titled(
+                fitted,
+                "An active volcano with no record of its own",
+                []
+                if is_decided_by_bound(result.forecast)
+                else [
+                    new_volcano_chart(result),
+                    rate_table("Its rate and return period", new.rate, new.return_period_years),
+                ],
+            ),
+            titled(
+                fitted,
+                "How complete the record is",
+                [recording_chart(result), period_table(result), group_table(result)],
+            ),
+            intake_section(result.intake),
+            assumptions(result),
+        ],
+        method=f"The model is that of {SOURCE}: some volcanoes are active, each erupts at a steady rate "
+        "of its own, and some eruptions go unrecorded. The numerical error is about "
+        f"{exact(result.numerical_error, 1)} posterior standard deviations at most, and the log evidence is "
+        f"{exact(round(result.log_evidence, 2), 15)}.",
+    )
+
+
+def _label(volcano: Volcano) -> str:
+    if volcano.name or volcano.id:
+        return name_of(volcano, 26)
+    counts = (
+        " + ".join(map(str, volcano.eruptions)) if len(volcano.eruptions) <= 3 else sum(volcano.eruptions)
+    )
+    return f"{counted(volcano.volcanoes, 'volcano', 'volcanoes')} with {counts} recorded"
+
+
+def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Chart | None:
+    interval, caption = result.new_volcano.rate.interval_name, ""
+
+    def ends(volcano: Volcano) -> list[float]:
+        return list(map(result.chance_at, volcano.rate.interval))
+
+    if interval:
+        caption += (
+            " Its bar shows how far that chance could move if the volcano's true rate were known. "
+            "Where bars overlap, the order is uncertain."
+        )
+    if not all(volcano.name or volcano.id for volcano in ranking.others):
+        caption += " Volcanoes with no name are known by their recorded eruptions, period by period."
+    bar = (interval, ends) if interval else None
+    return ranking_chart(ranking, result.forecast.horizon_years, _label, bar, caption)
+
+
+def _rate_columns(result: PosteriorResult, _kind: type[RateT]) -> list[Column[RateT]]:
+    def span(volcano: VolcanoRate) -> str:
+        return " to ".join(dict.fromkeys(percent(result.chance_at(end)) for end in volcano.rate.interval))
+
+    def active(volcano: VolcanoRate) -> str:
+        return "yes" if volcano.active_probability == 1 else percent(volcano.active_probability)
+
+    horizon = counted(result.forecast.horizon_years, "year")
+    return [
+        Column(f"Chance in {horizon}", lambda volcano: percent(volcano.eruption_probability)),
+        Column(result.new_volcano.rate.interval_name, span),
+        Column("Mean rate a year", lambda volcano: number(volcano.rate.mean)),
+        Column("Can reach this size", active),
+    ]
+
+
+def _ranking_tables(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Table]:
+    def recorded(volcano: Volcano) -> str:
+        counts = volcano.eruptions if len(volcano.eruptions) <= 3 else [sum(volcano.eruptions)]
+        return " + ".join(f"{count:,}" for count in counts)
+
+    place = "Country" if any(volcano.country for volcano in result.volcanoes) else "Group"
+    columns: list[Column[Volcano]] = [
+        Column("Volcano", name_of, "text"),
+        *_rate_columns(result, Volcano),
+        Column("Recorded eruptions", recorded),
+        Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
+    ]
+    periods, size = period_labels(result), result.subject.size or "the size that is counted"
+    note = (
+        f"Recorded eruptions are those of {' + '.join(periods) if len(periods) <= 3 else 'all the periods'}. "
+        f"“Can reach this size” is the chance that the volcano ever has eruptions of {size}, whatever "
+        "smaller ones it has; an interval starts at 0 where it may not. "
+    )
+    return ranking_tables(ranking, result.last_year, columns, note)
+
+
+def _local_table(result: PosteriorResult) -> Table | None:
+    columns: list[Column[LocalVolcano]] = [
+        Column("Volcano", lambda volcano: short(volcano.id), "text"),
+        Column("Eruptions in its record", lambda volcano: f"{volcano.eruptions:,}"),
+        *_rate_columns(result, LocalVolcano),
+    ]
+    note = "Each starts from what the other volcanoes show, and is then updated with its own local record."
+    title = "Volcanoes with a record of their own"
+    return Table.of(title, result.local, columns, note=note) if result.local else None

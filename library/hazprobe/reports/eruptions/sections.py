@@ -1,0 +1,114 @@
+"""What the reports on eruptions share: their terms, their assumptions and the intake."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hazprobe.data.eruptions.intake import DropReason, Intake, LeftOut
+from hazprobe.reports.page import Block, Chart, Column, Hidden, Section, Table
+from hazprobe.results.eruptions.fit import FitResult
+from hazprobe.results.eruptions.subject import Subject
+from hazprobe.schema import Model
+from hazprobe.wording import exact, short, span_label
+
+_TITLE_LETTERS = 60
+_LINE_INCHES = 0.18
+
+SOURCE = "Rougier, Sparks and Cashman (2015)"
+PARAMETERS = {
+    "active_share": "Share that is active, θ",
+    "mean_rate": "Mean rate a year, μ",
+    "rate_cv": "Variation of rates, κ",
+}
+REASONS = {
+    DropReason.NOT_SELECTED: "Not among the rows asked for",
+    DropReason.DUPLICATE: "A duplicate of another row",
+    DropReason.DISCREDITED: "A discredited eruption",
+    DropReason.UNCERTAIN: "An uncertain eruption",
+    DropReason.NO_YEAR: "No year",
+    DropReason.OUTSIDE_PERIODS: "Outside the periods",
+    DropReason.NO_SIZE: "No size",
+    DropReason.BELOW_THRESHOLD: "Below the size threshold",
+    DropReason.NO_VOLCANO: "No known volcano",
+    DropReason.UNLISTED_VOLCANO: "Not in the volcano list",
+    DropReason.OTHER_TYPE: "Another type of volcano",
+    DropReason.FIRST_ERUPTED_LATER: "The volcano first erupted after the periods",
+    DropReason.BEFORE_COMPLETE: "Before its group's record begins",
+    DropReason.LATER_WINDOW: "Kept back to test the forecast",
+    DropReason.OLD_AND_SMALL: "VEI 3 or less, or of unknown size, in a period that starts before 1500",
+}
+
+
+def period_labels(result: FitResult) -> list[str]:
+    return [span_label(period.start, period.end) for period in result.fitted_periods]
+
+
+def titled(subject: Subject, title: str, blocks: Sequence[Block]) -> Section:
+    """Each figure and table of the section says what it is about, since it may be copied out alone."""
+    about = f"(eruptions{subject.words})"
+
+    def with_subject(block: Block) -> Block:
+        if isinstance(block, Hidden):
+            return replace(block, blocks=list(map(with_subject, block.blocks)))
+        if not subject.words or not isinstance(block, Chart | Table):
+            return block
+        if isinstance(block, Table):
+            return replace(block, title=f"{block.title} {about}")
+        lines = textwrap.wrap(about, _TITLE_LETTERS)
+        return replace(
+            block, title="\n".join([block.title, *lines]), height=block.height + _LINE_INCHES * len(lines)
+        )
+
+    return Section(title, list(map(with_subject, blocks)))
+
+
+def prior_words(prior: float | Model) -> str:
+    if not isinstance(prior, Model):
+        return f"fixed at {exact(prior)}"
+    [(family, (first, second))] = prior
+    if family == "beta":
+        return f"Beta({exact(first)}, {exact(second)})"
+    return f"{family.replace('_', '-')}, {exact(first)} to {exact(second)}"
+
+
+def assumptions(result: FitResult) -> Section:
+    priors = [(label, prior_words(getattr(result.asked.priors, name))) for name, label in PARAMETERS.items()]
+    priors += [
+        (f"Chance that an eruption of {label} was recorded", prior_words(period.recording))
+        for label, period in zip(period_labels(result), result.fitted_periods, strict=True)
+    ]
+    return Section("What was assumed", [Table.of_pairs("Priors", ("Quantity", "Before the data"), priors)])
+
+
+def intake_section(intake: Intake | None) -> Section:
+    return Section("What went in from the catalogue", _intake_blocks(intake) if intake else [])
+
+
+def _intake_blocks(intake: Intake) -> list[Block]:
+    rows = [("Counted", intake.counted)]
+    rows += [(REASONS[dropped.reason], dropped.rows) for dropped in intake.dropped]
+    rows += [("All rows", intake.rows)]
+    columns: list[Column[LeftOut]] = [
+        Column("Volcano", lambda volcano: short(volcano.name), "text"),
+        Column("Id", lambda volcano: short(volcano.id), "text"),
+        Column("Type", lambda volcano: short(volcano.volcano_type), "text"),
+        Column("Country", lambda volcano: short(volcano.country, 60), "text"),
+        Column("Why it is left out", lambda volcano: REASONS[volcano.reason], "text"),
+        Column("Eruptions", lambda volcano: f"{volcano.eruptions:,}"),
+    ]
+    return [
+        intake.downloaded and f"The catalogue was downloaded on {intake.downloaded}.",
+        Table.of_pairs(
+            "Every eruption row, accounted for",
+            ("Counted, or the first reason why not", "Rows"),
+            [(label, f"{count:,}") for label, count in rows],
+        ),
+        Table.of(
+            "Volcanoes left out, though they have eruptions that would count",
+            intake.left_out,
+            columns,
+            note="This report says nothing about these volcanoes. It does not find them safe.",
+        )
+        if intake.left_out
+        else None,
+    ]

@@ -1,0 +1,123 @@
+"""The report of `ontological-test`."""
+
+from hazprobe.reports.hazard.intake import intake_section
+from hazprobe.reports.hazard.ontological_charts import (
+    curves_chart,
+    experts_chart,
+    map_chart,
+    survival_chart,
+    yearly_chart,
+)
+from hazprobe.reports.hazard.ontological_tables import (
+    alternatives_table,
+    branches_table,
+    calibration_table,
+    exchangeability_table,
+    rows_table,
+    totals_table,
+)
+from hazprobe.reports.hazard.ontological_view import ResultView, place_name, stands_out
+from hazprobe.reports.page import Finding, Page, Section
+from hazprobe.reports.verdicts import power_section, verdict
+from hazprobe.results.hazard.ontological_test import CountTest, OntologicalResult, RowTest
+from hazprobe.wording import counted, expected_count, short
+
+
+def _where(number: int, row: RowTest) -> str:
+    place = f" at {place_name(row, 40)}" if place_name(row) else ""
+    stratum = f" in the stratum {short(row.stratum, 40)}" if row.stratum else ""
+    return f",{place}{stratum}" if place or stratum else f", in row {number:,}"
+
+
+def _finding(view: ResultView) -> Finding:
+    result = view.result
+    number, row = view.rows[0]
+    total = min(result.pooled, key=lambda test: test.p_value) if result.pooled else None
+    # The numbers at the top are those that decided: one row's, if it is what failed.
+    by_row = total is None or (result.rejected and row.decision.p_value < total.decision.p_value)
+    test: CountTest = row if by_row or total is None else total
+    model = "the calibrated hazard model" if result.calibration else "the hazard model"
+    amount = "More" if test.tested.is_high else "Fewer"
+    where = _where(number, row) if by_row and total else ""
+
+    seen = "exceedance" + "s" * (test.exceedances != 1)
+    if not view.counts_events:
+        seen = f"year{'s' * (test.exceedances != 1)} with an exceedance"
+    threshold = f" of {view.threshold(test.threshold)}" if test.threshold else ""
+    years = counted(test.years, "station-year" if view.has_several_places and not by_row else "year")
+    numbers = [
+        (f"{test.exceedances:,}", f"{seen}{threshold}, in {years}{where}"),
+        (expected_count(test.expected), "expected" + " before calibration" * bool(result.calibration)),
+    ]
+    if total:
+        standing_out = sum(map(stands_out, result.tests))
+        numbers.append((f"{standing_out:,} of {len(result.tests):,}", "rows have too many or too few"))
+    return verdict(
+        result,
+        failed=result.rejected,
+        p=result.p_value,
+        headlines=(
+            f"The observations do not contradict {model}",
+            f"{amount} exceedances were seen than {model} allows{where}",
+        ),
+        meanings=(
+            "What was seen lies within the model's own uncertainty. That does not prove the model right: "
+            "see what the test could have detected.",
+            "The experts' own uncertainty is unlikely to explain the difference. Something is missing from "
+            "the model, or from the record.",
+        ),
+        numbers=numbers,
+    )
+
+
+def _power(view: ResultView) -> Section:
+    result = view.result
+    powers = [("The verdict", result.power)]
+    note = ""
+    if result.pooled:
+        powers += [(each.name, each.test.power) for each in view.featured]
+        note = (
+            "The verdict shares its significance among all the tests, so one of them alone can look stronger."
+            f"{view.selection_note()}"
+        )
+    if not any(test.expected for test in result.tests):
+        note = "That rate is 0, so no multiple of it differs from it; but one exceedance rejects the model."
+    return power_section(powers, view.asked.alternative, "the mean hazard's", note)
+
+
+def page(result: OntologicalResult) -> Page:
+    view = ResultView(result)
+    return Page(
+        title="Test of a hazard model against observations"
+        + (f" of {short(result.imt, 30)}" if result.imt else ""),
+        finding=_finding(view),
+        sections=[
+            Section(
+                "What was seen, and what was expected",
+                [
+                    map_chart(view),
+                    yearly_chart(view),
+                    survival_chart(view),
+                    totals_table(view),
+                    rows_table(view),
+                ],
+            ),
+            _power(view),
+            Section(
+                "The model that was tested",
+                [
+                    curves_chart(view),
+                    experts_chart(view),
+                    calibration_table(view),
+                    branches_table(result),
+                ],
+            ),
+            Section(
+                "What the verdict rests on",
+                [alternatives_table(view), exchangeability_table(view)],
+            ),
+            *([intake_section(result.intake)] if result.intake else []),
+        ],
+        method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be "
+        "one draw from the experts' distribution. The settings say what it allows for beyond the paper.",
+    )

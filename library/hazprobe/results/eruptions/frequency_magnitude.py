@@ -1,0 +1,185 @@
+"""The result of `frequency-magnitude`. Rates are of true eruptions a year, recorded or not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hazprobe.data.eruptions.intake import Intake
+from hazprobe.inputs.eruptions.counts import Span
+from hazprobe.results.distributions import Distribution, ReturnPeriod
+from hazprobe.results.eruptions.ranking import Ranking
+from hazprobe.results.eruptions.subject import EruptionResult
+from hazprobe.results.result import TableRow
+from hazprobe.results.significance import Decision, Tails
+from hazprobe.schema import Model
+from hazprobe.wording import span_label
+
+AGREEMENT_SIGNIFICANCE = 0.05
+RECORDED_LEVEL = 0.9
+TELLING_RATIO = 1.25
+LEADING_SIZE = 2
+"""The headline and the order of the volcanoes are those of this class: VEI 4 or more."""
+
+
+class SampledDistribution(Distribution):
+    median: float
+
+
+class SizeTotal(Model):
+    """Eruptions of one size or larger, at all the reported volcanoes."""
+
+    min_vei: int
+    """0 is every eruption, those of unknown size too."""
+    rate: SampledDistribution
+    return_period_years: list[ReturnPeriod]
+    """The `quantiles` of 1 / rate."""
+    any_probability: float
+    """Of at least one within the horizon."""
+
+
+class VolcanoSize(Model):
+    min_vei: int
+    rate: SampledDistribution
+    eruption_probability: float
+    """Of at least one within the horizon."""
+    eruptions: int
+    """Those of this size or larger that the fit counts."""
+    rank: int
+    """By `eruption_probability`, among the reported volcanoes. Equal records share a rank."""
+
+
+class VolcanoCurve(Model):
+    id: str | None
+    """Null for the quiet volcanoes that `catalogue.population_size` adds."""
+    name: str | None
+    country: str | None
+    group: str | None
+    """The volcanoes whose recording it shares: its region, unless `catalogue.group_by` names another."""
+    kind: str
+    """The broad type within which it borrows strength."""
+    lon: float | None
+    lat: float | None
+    erupting: bool | None
+    """Whether an eruption was going on at the end of the last period. Null without end years. A long
+    eruption counts once, so the rates and the ranks say nothing of that one."""
+    sizes: list[VolcanoSize]
+
+
+class SizeRecording(Model):
+    """One class of size in one period, at the reported volcanoes."""
+
+    start: int
+    end: int
+    min_vei: int
+    max_vei: int
+    eruptions: int
+    """Those that the fit counts."""
+    unknown_size: int
+    """How many of those have no VEI. They belong to the smallest class."""
+    probability: SampledDistribution | None
+    """The share of the true eruptions that is on record with such a size. Null where none is counted."""
+
+
+class SizeAgreement(Model):
+    """What the reported volcanoes recorded in the complete period, of one size or larger."""
+
+    min_vei: int
+    observed: int
+    expected: float
+    """At the fitted mean rate."""
+    recorded_rate: float
+    recorded_interval: tuple[float, float]
+    """The exact 90% interval of a Poisson rate, from `observed` alone."""
+    tails: Tails
+    decision: Decision
+    """At 0.05, over all the sizes."""
+
+
+class CompletePeriod(Span):
+    sizes: list[SizeAgreement]
+
+
+class ChangedTotal(SizeTotal):
+    ratio: float
+    """Its median rate over that of the main fit."""
+    matters: bool
+    """Whether the two differ by a factor of 1.25 or more."""
+
+
+class Refit(Model):
+    description: str
+    sizes: list[ChangedTotal]
+    numerical_error: float
+
+
+class Sensitivity(Model):
+    wider_priors: Refit
+    shorter_record: Refit | None
+    """Null where there is only one period."""
+
+
+class SizeHindcast(Model):
+    """Eruptions of one size or larger at the reported volcanoes, in `later`, which is taken as complete."""
+
+    min_vei: int
+    observed: int
+    expected: float
+    tails: Tails
+    log_score: float
+    """The sum, over the volcanoes, of the log probability given to whether each erupted."""
+
+
+@dataclass
+class RankedSize:
+    """A volcano at one size, as a `Ranking` takes it. None stands apart for being in eruption."""
+
+    curve: VolcanoCurve
+    id: str | None
+    name: str | None
+    rank: int
+    eruption_probability: float
+    erupting: bool | None = None
+    volcanoes: int = 1
+
+
+def size_words(min_vei: int) -> str:
+    return f"VEI {min_vei} or more" if min_vei else "any size"
+
+
+class FrequencyMagnitudeResult(EruptionResult):
+    horizon_years: float
+    sizes: list[SizeTotal]
+    largest_vei: int
+    """The `min_vei` of the largest size that the fit has seen anywhere. Beyond it the priors decide."""
+    volcanoes: list[VolcanoCurve]
+    recording: list[SizeRecording]
+    complete_period: CompletePeriod
+    sensitivity: Sensitivity
+    hindcast: list[SizeHindcast] | None
+    numerical_error: float
+    """The largest standard error of a mean in `sizes`, in posterior standard deviations."""
+    intake: Intake
+
+    @property
+    def later_label(self) -> str:
+        return span_label(later.start, later.end) if (later := self.asked.later) else ""
+
+    def ranking(self, size: int = LEADING_SIZE) -> Ranking[RankedSize]:
+        pairs = ((volcano, volcano.sizes[size]) for volcano in self.volcanoes)
+        return Ranking(
+            [RankedSize(each, each.id, each.name, own.rank, own.eruption_probability) for each, own in pairs]
+        )
+
+    def table_rows(self) -> Iterator[TableRow]:
+        about = self.subject.cells()
+        for volcano in (ranked.curve for ranked in self.ranking().others):
+            for size in volcano.sizes:
+                yield {
+                    **volcano.model_dump(exclude={"sizes"}),
+                    **{name: getattr(size, name) for name in ("min_vei", "rank", "eruptions")},
+                    "horizon_years": self.horizon_years,
+                    "eruption_probability": size.eruption_probability,
+                    "rate_median": size.rate.median,
+                    **size.rate.cells("rate"),
+                    **about,
+                    "size": size_words(size.min_vei),
+                }

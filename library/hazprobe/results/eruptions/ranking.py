@@ -1,0 +1,60 @@
+"""The one ranking of volcanoes: those in eruption stand apart, and ties are shown as ties."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from hazprobe.results.eruptions.subject import some_of
+from hazprobe.results.result import TableRow
+from hazprobe.wording import counted
+
+if TYPE_CHECKING:
+    pass
+
+
+class Ranked(Protocol):
+    id: str | None
+    name: str | None
+    rank: int
+    erupting: bool | None
+    eruption_probability: float
+
+    @property
+    def volcanoes(self) -> int: ...
+
+
+RankedT = TypeVar("RankedT", bound=Ranked)
+
+
+@dataclass
+class Ranking(Generic[RankedT]):
+    rows: Sequence[RankedT]
+
+    def __post_init__(self) -> None:
+        ordered = sorted(self.rows, key=lambda row: row.rank)
+        self.erupting = [row for row in ordered if row.erupting]
+        self.others = [row for row in ordered if not row.erupting]
+        self.sharing: Counter[int] = Counter()
+        """How many of the volcanoes that are not in eruption have each rank."""
+        for row in self.others:
+            self.sharing[row.rank] += row.volcanoes
+
+    def place(self, row: RankedT) -> str:
+        return f"{'=' * (self.sharing[row.rank] > 1)}{row.rank:,}"
+
+    def cells(self, row: RankedT) -> TableRow:
+        """For a spreadsheet."""
+        return {"erupting": row.erupting, "sharing_rank": None if row.erupting else self.sharing[row.rank]}
+
+    def in_eruption_sentence(self, last_year: int) -> Iterator[str]:
+        if count := sum(row.volcanoes for row in self.erupting):
+            yield in_eruption_sentence([row.name or row.id for row in self.erupting], count, last_year)
+
+
+def in_eruption_sentence(names: Sequence[str | None], count: int, last_year: int) -> str:
+    named = some_of([name or "one with no name" for name in names], 6)
+    return (
+        f"At the end of {last_year}, {counted(count, 'volcano was', 'volcanoes were')} in eruption "
+        f"({named}); the chances are those of new eruptions only."
+    )

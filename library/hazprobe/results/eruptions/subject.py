@@ -1,0 +1,116 @@
+"""What a result is about: the size of eruption, the types of volcano and the place."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from hazprobe.inputs.eruptions.catalogue import ReportOn
+from hazprobe.inputs.eruptions.count_requests import Fault
+from hazprobe.inputs.eruptions.counts import Period
+from hazprobe.inputs.eruptions.priors import Priors
+from hazprobe.results.result import LONGEST_HEADLINE, Result, Settings, TableRow
+from hazprobe.wording import exact, listed, short
+
+_MOST_NAMED = 4
+
+
+def some_of(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    """
+    >>> some_of(["a", "b", "c", "d"], 3)
+    'a, b and 2 more'
+    """
+    shown = [short(name, 40) for name in names[:most]]
+    if len(names) > most:
+        shown[-1] = f"{len(names) - most + 1:,} more"
+    return "; ".join(shown) if len(shown) < 2 or any(", " in name for name in shown) else listed(shown)
+
+
+class ChosenEruptions(BaseModel):
+    min_vei: int | None = None
+    min_magnitude: float | None = None
+    volcano_types: list[str] | None = None
+    include_ids: list[str] = []
+
+
+class EruptionSettings(Settings):
+    periods: list[Period]
+    later: Period | None = None
+    priors: Priors = Field(default_factory=Priors)
+    catalogue: ChosenEruptions | None = None
+    report_on: ReportOn | None = None
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Each is empty where the inputs do not tell it, as a table of counts does not."""
+
+    size: str
+    """Such as "VEI 4 or more"."""
+    types: Sequence[str]
+    places: Sequence[str]
+    """Countries and groups."""
+    volcanoes: Sequence[str]
+    """Those that were asked for by id."""
+
+    @classmethod
+    def of(cls, asked: EruptionSettings, names: Mapping[str | None, str | None]) -> Self:
+        """`names` are those of the volcanoes, by id."""
+        chosen, report_on = asked.catalogue or ChosenEruptions(), asked.report_on or ReportOn()
+        sizes = (("VEI", chosen.min_vei), ("magnitude", chosen.min_magnitude))
+        size = "".join(f"{scale} {exact(least)} or more" for scale, least in sizes if least is not None)
+        types = chosen.volcano_types or []
+        types = [*types, "some others"] if types and chosen.include_ids else types
+        volcanoes = [names.get(id) or f"volcano {id}" for id in report_on.ids]
+        return cls(size, types, report_on.countries + report_on.groups, volcanoes)
+
+    def headline(self, write: Callable[["Subject"], str]) -> str:
+        """Return what `write` says of this subject, or of a briefer one if long names make that too long."""
+        full = write(self)
+        return (
+            full if len(full) <= LONGEST_HEADLINE else write(Subject(self.size, [], ["the chosen set"], []))
+        )
+
+    @property
+    def everywhere(self) -> Self:
+        """The subject of what is fitted to all the volcanoes, reported or not."""
+        return replace(self, places=["the whole record"] * bool(self.places or self.volcanoes), volcanoes=[])
+
+    @property
+    def of_size(self) -> str:
+        """To follow "eruptions"."""
+        return self.size and f" of {self.size}"
+
+    @property
+    def where(self) -> str:
+        """To follow "volcanoes", as in " of type caldera in Japan"."""
+        types, places, volcanoes = map(some_of, (self.types, self.places, self.volcanoes))
+        named = volcanoes and (f" or at {volcanoes}" if places else f" ({volcanoes})")
+        return (types and f" of type {types}") + (places and f" in {places}") + named
+
+    @property
+    def words(self) -> str:
+        """To follow "eruptions", as in " of VEI 4 or more at volcanoes of type caldera in Japan"."""
+        if self.volcanoes and not self.places:
+            return f"{self.of_size} at {some_of(self.volcanoes)}"
+        return self.of_size + " at volcanoes" * bool(self.types) + self.where
+
+    def cells(self) -> TableRow:
+        """Return the same as the columns of a table, whose rows may be copied out alone."""
+        return {
+            "size": self.size,
+            "volcano_types": "; ".join(self.types),
+            "place": "; ".join([*self.places, *self.volcanoes]),
+        }
+
+
+class EruptionResult(Result):
+    @property
+    def asked(self) -> EruptionSettings:
+        return EruptionSettings.model_validate(self.settings)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject.of(self.asked, {each.id: each.name for each in getattr(self, "volcanoes", ())})

@@ -1,0 +1,66 @@
+"""The result of `model-comparison`."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from hazprobe.data.hazard.intake import NetworkIntake
+from hazprobe.data.hazard.model import Basis
+from hazprobe.results.hazard.ontological_test import HazardResult, Network
+from hazprobe.results.result import TableRow
+from hazprobe.schema import Model
+
+
+class ModelScore(Model):
+    basis: Basis
+    expected: float
+    """Over all the tested rows, before any calibration."""
+    log_score: float | None
+    """The sum of the log probabilities that it gave to the rows' counts. Null if it ruled one out."""
+    gain: float | None
+    """`log_score` less that of a flat map, with the model's own mean rate at every station."""
+    p_value: float
+    """The verdict of `ontological-test` on this model alone."""
+    rejected: bool
+
+
+class ScoreDifference(Model):
+    value: float
+    """The ensemble's `log_score` less the rival's, in nats."""
+    standard_error: float
+    interval: list[float]
+    """It misses the true difference with a chance of `significance` at most."""
+
+
+class StationShare(Model):
+    """The totals of one station's tested rows."""
+
+    site: str | None
+    lon: float | None
+    lat: float | None
+    exceedances: int
+    years: float
+    ensemble_expected: float
+    rival_expected: float
+    difference: float | None
+    """Its share of `difference.value`. Null if a model ruled its count out."""
+
+
+class ComparisonResult(HazardResult):
+    ensemble: ModelScore
+    rival: ModelScore
+    difference: ScoreDifference | None
+    """Null if a model ruled out what was seen."""
+    better: Literal["ensemble", "rival"] | None
+    """Null: the records do not separate them."""
+    exceedances: int
+    years: float
+    """These two are totals over all the tested rows, at every threshold."""
+    unit: str | None
+    imt: str | None
+    network: Network
+    stations: list[StationShare]
+    intake: NetworkIntake | None
+    """With `records`: what became of every record and station."""
+
+    def table_rows(self) -> Iterator[TableRow]:
+        return (station.model_dump() for station in self.stations)

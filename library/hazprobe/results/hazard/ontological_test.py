@@ -1,0 +1,269 @@
+"""The result of `ontological-test`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from hazprobe.data.hazard.intake import NetworkIntake
+from hazprobe.data.hazard.model import Basis
+from hazprobe.ontology.laws import Counting
+from hazprobe.ontology.predictive import Extension
+from hazprobe.results.result import Curve, Result, Settings, TableCell, TableRow
+from hazprobe.results.significance import Decision, Power, Tails
+from hazprobe.schema import Model
+
+LAWS = ("prior_predictive", "discrete", "mean_hazard", "posterior_predictive", "partial_posterior")
+"""The fields of a test that hold tails."""
+
+
+class Experts(Model):
+    """The experts' distribution, before any data: of the annual probability, or for events of the rate."""
+
+    family: Literal["beta", "gamma", "point"]
+    """`point`: the branches agree, and `alpha` and `beta` are null."""
+    mean: float
+    sd: float
+    alpha: float | None
+    beta: float | None
+    """For a Gamma, the inverse scale, in years."""
+
+
+class BranchCurves(Model):
+    """The paper's figure 1, in annual probabilities, or annual rates for events. Thinned for drawing."""
+
+    levels: list[float]
+    branches: list[list[float]]
+    """Some branches, spread evenly by rank from the lowest to the highest."""
+    mean: list[float]
+    """Weighted, over all the branches."""
+    tested_level: float
+    """The threshold divided by the site factor."""
+
+
+class Survival(Model):
+    """The paper's figures 2B and 3: the chance of each count or more. The observed count is among them."""
+
+    counts: list[int]
+    prior_predictive: list[float]
+    mean_hazard: list[float]
+    deciding: list[float] | None
+    """Under the law of the test's `p_value`, where that is not the prior predictive one."""
+
+
+class Figures(Model):
+    curves: BranchCurves | None
+    """Null for a total, and for an ensemble without curves."""
+    branch_cdf: Curve | None
+    """The paper's figure 2A: the tops of the branches' steps. Null for a `beta`."""
+    extended_cdf: Curve | None
+    """The Beta or Gamma. Null where the branches agree."""
+    survival: Survival
+
+
+class CountFindings(Model):
+    """What a test finds by itself."""
+
+    threshold: float | None
+    exceedances: int
+    years: float
+    expected: float
+    """Years times the experts' mean."""
+    experts: Experts
+    prior_predictive: Tails
+    """Under the Beta or Gamma (eq. 4). This and the next three take stations as the paper does."""
+    discrete: Tails | None
+    """Under the branches as they are. Null for a `beta`."""
+    mean_hazard: Tails
+    posterior_predictive: Tails
+    """After updating the chosen extension with the very count that is tested. Never part of the verdict."""
+    tested: Tails
+    """Under the law that decides: after any calibration, and with all that the request allows for."""
+    partial_posterior: Tails | None
+    """The same as `tested` if there are calibration rows, and otherwise null."""
+    p_value: float
+    """That of `tested`, before any allowance for the other tests."""
+    power: Power
+    """Of this test alone, at `significance`."""
+
+
+class CountTest(CountFindings):
+    adjusted_p_value: float
+    """Holm's, within this list."""
+    decision: Decision
+    figures: Figures | None
+    """Only for the few tests of each list with the smallest P values."""
+
+
+class Station(Model):
+    site: str | None
+    """The row's own name for it, or else the id of the site that it was matched to."""
+    lon: float | None
+    lat: float | None
+    """The row's own, or else its site's."""
+    distance_km: float | None
+    """From the station to the site whose curves it tests."""
+    site_factor: float
+    stratum: str | None
+
+
+class RowTest(CountTest, Station):
+    pooled: bool
+    """Whether the row is in a total."""
+
+
+class PooledTest(CountTest):
+    """The total of several rows. `threshold` is null if theirs differ."""
+
+    rows: list[int]
+    """Indices into `tests`."""
+    dispersion: float = 1
+    """The total's variance over its mean, given the hazard, from shared earthquakes. 1 without them."""
+    fields: Tails | None = None
+    """Under the branches' ground-motion fields, before any calibration. Null without any."""
+
+
+class NetworkYear(Model):
+    year: int
+    observed: int
+    expected: float
+    """By the mean hazard, at the stations that ran."""
+
+
+class Network(Model):
+    """The stations that were tested. With several thresholds, the last three fields are of the lowest."""
+
+    stations: int
+    threshold: float | None
+    earthquakes: int | None
+    """The distinct ones behind the total's exceedances. Null unless the series names each one's `event`."""
+    by_year: list[NetworkYear] | None
+    """The total, year by year. Null for counts, and for more than 10,000 years."""
+
+
+class CalibrationRow(Station):
+    threshold: float | None
+    exceedances: int
+    years: float
+    used: bool
+    """False if a longer record is too close, or if other rows are nearer to every tested threshold."""
+
+
+class Combined(Model):
+    p_value: float
+    """Bonferroni's over `tests`, each under the paper's law."""
+    homogeneity_p_value: float | None
+    """Whether the strata of one site share a rate. With several thresholds, Bonferroni's over them."""
+    homogeneity_rejected: bool | None
+    homogeneity_exact: bool | None
+    """False where the tables were too many to list, and a fixed sample of them was used."""
+
+
+# Slots, because there may be a million.
+@dataclass(frozen=True, slots=True)
+class Branch:
+    id: str
+    weight: float
+    calibrated_weight: float | None
+    """After the calibration rows. Null without any."""
+    updated_weight: float | None
+    """`weight` times exp(`log_score` / `dispersion`), rescaled. Null if no branch allows their counts."""
+    log_score: float | None
+    """The sum of the log probabilities that it gives to the pooled stations. Null if one of them is 0."""
+
+
+class RowExchangeability(Model):
+    """Two-sided checks of one row's years, whatever `alternative` is."""
+
+    site: str | None
+    stratum: str | None
+    threshold: float | None
+    calibration: bool
+    exceedance_years: list[int]
+    trend: Tails
+    """A small `at_least`: exceedances come late. A small `at_most`: early."""
+    serial_dependence: Tails
+    """A small `at_least`: years with an exceedance follow each other too often."""
+
+
+class Exchangeability(Model):
+    p_value: float
+    """Bonferroni's, over both checks of every row that has years of both kinds."""
+    rejected: bool
+    rows: list[RowExchangeability]
+
+
+class ModelSettings(BaseModel):
+    assumed_cv: float | None = None
+
+
+class HazardSettings(Settings):
+    counting: Counting
+    extension: Extension
+    threshold: float | list[float] | None = None
+    correlation_km: float | None
+    site_scatter: float
+    ensemble: ModelSettings
+    rival: ModelSettings = ModelSettings()
+
+
+class HazardResult(Result):
+    @property
+    def asked(self) -> HazardSettings:
+        return HazardSettings.model_validate(self.settings)
+
+
+class OntologicalResult(HazardResult):
+    p_value: float
+    rejected: bool
+    mean_hazard_p_value: float
+    """What `p_value` would be if the mean hazard stood for the ensemble."""
+    mean_hazard_rejected: bool
+    other_extension_p_value: float | None
+    """What `p_value` would be under the other `extension`; for `both`, the stricter alone. Null for
+    a `beta`."""
+    other_extension_rejected: bool | None
+    paper_p_value: float | None = None
+    """What `p_value` would be under the Beta alone, with independent stations of known amplification."""
+    paper_rejected: bool | None = None
+    basis: Basis | None = None
+    """What was known of the model: its `branches`, its `statistics`, its `mean` alone, or a `beta`."""
+    bare_mean: Decision | None = None
+    """For a mean alone: the verdict without the spread of `assumed_cv`, but with every other allowance."""
+    power: Power
+    """What the verdict detects at least: the best of its tests, each at its share of `significance`."""
+    unit: str | None
+    """Of the thresholds and levels."""
+    imt: str | None
+    tests: list[RowTest]
+    pooled: list[PooledTest] | None
+    """Null with one tested row."""
+    combined: Combined | None
+    network: Network | None = None
+    calibration: list[CalibrationRow]
+    branches: list[Branch] | None
+    """Null unless the model came as branches, and with several thresholds at a site."""
+    exchangeability: Exchangeability | None
+    """Only for a series."""
+    intake: NetworkIntake | None = None
+    """With `records`: what became of every record and station."""
+
+    def table_rows(self) -> Iterator[TableRow]:
+        plain = [
+            *Station.model_fields,
+            "threshold",
+            "years",
+            "exceedances",
+            "expected",
+            "p_value",
+            "adjusted_p_value",
+            "pooled",
+        ]
+        tails = [(f"{law}_{name}", law, name) for law in LAWS for name in Tails.model_fields]
+        for position, row in enumerate(self.tests, 1):
+            record: dict[str, TableCell] = {"row": position, "imt": self.imt, "unit": self.unit}
+            record |= {name: getattr(row, name) for name in plain}
+            record |= row.decision.cells() | vars(row.power)
+            record |= {f"experts_{name}": value for name, value in vars(row.experts).items()}
+            yield record | {column: getattr(getattr(row, law), name, None) for column, law, name in tails}
