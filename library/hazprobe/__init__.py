@@ -15,6 +15,7 @@ from hazprobe.errors import ComputationError, HazprobeError, InputError
 
 if TYPE_CHECKING:
     from hazprobe import eruptions as eruptions
+    from hazprobe import models as models
     from hazprobe import ontology as ontology
     from hazprobe import significance as significance
     from hazprobe.data.eruptions.catalogue import Catalogue
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from hazprobe.running import figure, figure_names, report, run, table
 
     __version__: str
-    models: Any
+
 else:
     # A type checker does not see this function, and so catches a misspelt name.
     def __getattr__(name: str) -> Any:

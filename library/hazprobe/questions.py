@@ -93,7 +93,7 @@ def posterior(
         last period. That selects on the outcome, and raises the rates of quiet volcanoes. Default: 'listed'.
     population_size : The number of volcanoes, quiet ones included, in place of a volcano list.
     group_by : The column that gives each volcano its `group`: `region`, `subregion`, `country` or any header.
-    complete_from : For a group, the first year of its record. Earlier years are unobserved, and their rows
+    complete_from : The first year of each group's record. Earlier years are unobserved, and their rows
         dropped.
     whole : Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. One that
         seems not to is then read with a warning, and not refused. Default: False.

@@ -62,7 +62,7 @@ def location_of(steps: Iterable[str | int]) -> str:
 
 
 def _message(error: ErrorDetails) -> str:
-    """In the words of JSON: pydantic names Python's classes."""
+    """Speak in the words of JSON, where pydantic names Python's classes."""
     if error["type"] == "model_type":
         return "must be an object with named fields"
     if error["type"] == "sequence_str" or error.get("ctx") == {"class": "Sequence"}:
@@ -97,4 +97,4 @@ def validate(
 
 
 Locate = Callable[[int | None, str], str]
-"""From a row's index and a field to their place in the user's data. None is all the rows."""
+"""It gives the place of a row's field in the user's data. The row None stands for all the rows."""

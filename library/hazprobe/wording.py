@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\
 
 
 def number(value: float | None, digits: int = 3) -> str:
-    """To `digits` significant digits. None is an empty cell.
+    """Write a number to `digits` significant digits. None is an empty cell.
 
     >>> number(0.0024337), number(0.5), number(12345.6), number(-2.9e-7, 2)
     ('0.00243', '0.500', '12,300', '−2.9 × 10⁻⁷')
@@ -60,7 +60,7 @@ def level(probability: float) -> str:
 
 
 def p_value(value: float | None, significance: float) -> str:
-    """With as many digits as it takes to stay on its own side of `significance`.
+    """Write a P value with as many digits as it takes to stay on its own side of `significance`.
 
     >>> p_value(0.12016, 0.05), p_value(0.05004, 0.05), p_value(1.0, 0.05)
     ('0.12', '0.05004', '1')
@@ -74,7 +74,7 @@ def p_value(value: float | None, significance: float) -> str:
 
 
 def p_statement(value: float, significance: float) -> str:
-    """For a sentence, where a very small value needs no digits.
+    """Write a P value for a sentence, where a very small one needs no digits.
 
     >>> p_statement(0.05004, 0.05), p_statement(3e-9, 0.05)
     ('P = 0.05004', 'P < 0.0001')

@@ -24,7 +24,16 @@ def test_importing_loads_nothing_heavy_and_running_loads_no_server_or_plotting_c
     assert "pydantic" not in loaded_by("from hazprobe import eruptions, ontology")
     running = loaded_by(f"import hazprobe; hazprobe.table(hazprobe.posterior({str(TABLE_1_FILE)!r}))")
     assert "scipy" in running
-    assert not running & {"matplotlib", "jinja2", "fastapi", "celery", "redis", "httpx", "hazprobe_jobs"}
+    assert not running & {
+        "pandas",
+        "matplotlib",
+        "jinja2",
+        "fastapi",
+        "celery",
+        "redis",
+        "httpx",
+        "hazprobe_jobs",
+    }
 
 
 @pytest.mark.parametrize("process", PROCESSES.values(), ids=PROCESSES)
@@ -51,7 +60,7 @@ def test_a_request_model_a_path_and_a_file_give_table_1_and_its_drawings():
     assert hazprobe.figure(result, hazprobe.figure_names(result)[0], "png").startswith(b"\x89PNG")
 
 
-def test_a_data_frame_is_a_file_and_only_a_named_index_is_a_column():
+def test_only_a_named_index_of_a_data_frame_is_a_column():
     import pandas
 
     frame = pandas.read_csv(io.StringIO("name,1600-1799,1800-2010\nA,0,0\nB,1,2\nC,9,9\nD,0,1\n")).drop(

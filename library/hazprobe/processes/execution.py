@@ -1,4 +1,4 @@
-"""From the JSON that a user sends to a process's inputs, and from a model to the JSON that is stored."""
+"""The JSON that a user sends as a request, and the JSON that is stored."""
 
 import json
 from collections import Counter

@@ -18,7 +18,7 @@ PROCESSES = {process.id: process for process in _ALL}
 
 
 def process_named(name: str) -> AnyProcess:
-    """By its id, or as Python spells that."""
+    """Find a process by its id, or by the name of its function."""
     if process := PROCESSES.get(name.replace("_", "-")):
         return process
     raise InputError.at("process", f"{name[:80]!r} is none of {', '.join(PROCESSES)}")

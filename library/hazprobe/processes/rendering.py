@@ -1,4 +1,4 @@
-"""From a result to its report, its figures and its table.
+"""A result's report, its figures and its table.
 
 Each function depends on the result alone, as a model or as it was stored. matplotlib and Jinja are loaded
 when something is first drawn. Drawing changes matplotlib's global settings while it lasts, so call these
@@ -44,7 +44,7 @@ def render_report(process_id: str, result: Result | bytes, job: JobStamp | None 
 
 
 def figure_names(process_id: str, result: Result | bytes) -> list[str]:
-    """In the order of the page. They depend on the result: one site has no map."""
+    """Return the names in the order of the page. They depend on the result: one site has no map."""
     return list(page_of(process_id, result).charts())
 
 

@@ -47,10 +47,10 @@ class Settings(BaseModel):
 
 
 class Result(Model):
-    headline: str = ""
-    """The finding in one or two sentences, of 240 characters at most."""
     summary: str
     """The finding, in a few plain sentences. It starts with the headline."""
+    headline: str = ""
+    """The finding in one or two sentences, of 240 characters at most."""
     sentences: list[str] = []
     """The summary, point by point. The first is the headline."""
     warnings: list[Notice]

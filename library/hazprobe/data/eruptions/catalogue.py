@@ -76,7 +76,7 @@ class Catalogue(DataObject):
 
     eruption_rows: Rows
     volcano_rows: Rows | None
-    """Without a list of volcanoes, the eruptions serve as their own list."""
+    """It is None if there is no list of volcanoes. The eruptions then serve as their own list."""
     downloaded: date | None = None
     is_lameve: bool = False
     damage_columns: Sequence[str] = ()
@@ -142,7 +142,7 @@ class Catalogue(DataObject):
         return [*first_spellings(self._listed_values(field), key), *unlisted]
 
     def _listed_values(self, field: str) -> list[Any]:
-        """Among a volcano's eruptions, a detail may be typed only once."""
+        """Return each volcano's first value, since only one of its eruptions may give a detail."""
         values = self.listing[field]
         return [
             next((values[row] for row in rows if values[row] is not None), None) for rows in self.listing_rows

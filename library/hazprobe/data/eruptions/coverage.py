@@ -19,11 +19,11 @@ from hazprobe.wording import some_quoted
 TELLING_GAP = 5
 """A gap is telling if its chance is under exp(-5), as when five rows were due in it: under 1%."""
 TELLING_START = 7
-"""The same for a late start, which takes more, since old records are thin."""
+"""A late start takes more to be telling, since old records are thin."""
 BEYOND_DOUBT = 20
-"""The same for a short gap: a small share of the years, or the last two, whose sizes may be yet to come."""
+"""A short gap takes this: a small share of the years, or the last two, whose sizes may be yet to come."""
 LONG_SHARE = 0.1
-"""Of the years asked for. A catalogue that starts later by more than this starts long after."""
+"""A catalogue starts long after the periods if it misses more than this share of their years."""
 STRAGGLERS = 0.01
 """The share of rows that may precede a catalogue's start, as eruptions still going on then do."""
 SUDDEN = 20
@@ -135,7 +135,7 @@ def late_start(eruptions: Sequence[Eruption], start: int, end: int) -> int | Non
 
 
 def _surprise(gap: int, years: Sequence[int]) -> float:
-    """At a steady rate, n rows leave a gap beside their span with the chance (1 + gap / span)^(1 - n)."""
+    """Return −log of (1 + gap / span)^(1 − n): the chance that n steady rows leave such a gap."""
     return (len(years) - 1) * math.log1p(max(gap, 0) / (years[-1] + 1 - years[0]))
 
 

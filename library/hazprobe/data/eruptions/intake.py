@@ -51,7 +51,7 @@ class Intake(Model):
     counted: int
     dropped: list[Dropped]
     left_out: list[LeftOut]
-    """Those that `report_on` asks for first, and then by their number of eruptions."""
+    """The volcanoes that `report_on` asks for come first, and then those with the most eruptions."""
     population: Literal["listed", "erupted"]
     """How the volcanoes were chosen. A catalogue that is its own list of volcanoes is `erupted`."""
     downloaded: str | None

@@ -29,11 +29,11 @@ class Timeline(Model):
     years: list[int]
     """The distinct years with an exceedance."""
     positions: list[int]
-    """Of those years among the whole years, from 0. A year that the station ran only part of has none."""
+    """Each such year's index among the whole years. A year that the station ran only part of has none."""
     whole_years: int | None = None
     """How many calendar years the station ran through. Format 1 has none: they are the row's years."""
     periods: list[tuple[float, float]] = []
-    """Each from its start up to its end, in order: 2001 to 2010 is (2001, 2011). Format 1 has none."""
+    """Its periods of operation, in order: 2001 to 2010 is (2001, 2011). Format 1 has none."""
     exceedances: list[Exceedance] = []
     """Every peak above the threshold, whatever is counted."""
 

@@ -1,4 +1,4 @@
-"""From a flatfile and an inventory to counts of exceedances, with a reason for all that is left out."""
+"""Exceedances in a flatfile, with a reason for every record and station that is left out."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

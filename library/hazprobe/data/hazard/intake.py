@@ -38,7 +38,7 @@ RECORD_REASONS: dict[RecordReason, str] = {
     "no_value": "no value for this measure",
     "repeated": "a second, lower record of one earthquake at one station",
 }
-"""In words, and in the order in which they are tried."""
+"""The reasons are tried in this order."""
 
 
 class RecordIntake(Model):
@@ -53,13 +53,13 @@ class LeftOutStation(Model):
 
 
 class StationIntake(Model):
-    """Of those in the inventory or the flatfile."""
+    """What became of the stations in the inventory or the flatfile."""
 
     total: int
     used: int
     left_out: dict[StationReason, int]
     without_records: int
-    """Of those used: the flatfile has no record of theirs within the window, so they count as quiet."""
+    """How many stations in use have no record within the window, and so count as quiet."""
 
 
 class NetworkIntake(Model):
@@ -71,7 +71,7 @@ class NetworkIntake(Model):
     values: str
     """The columns that gave the values."""
     unit: str
-    """Of those columns."""
+    """The unit of the values."""
     records: RecordIntake
     stations: StationIntake
     stations_left_out: list[LeftOutStation]

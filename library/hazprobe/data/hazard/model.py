@@ -55,17 +55,17 @@ class Ensemble(ABC):
     sites: Sequence[Site]
     """A place with curves for several Vs30 values is here once for each."""
     levels: Floats | None
-    """None for bare probabilities, which stand as curves of one level. A map's are by site."""
+    """They are None for bare probabilities, which stand as curves of one level. A map's are by site."""
     investigation_time: float | None
-    """None for annual rates."""
+    """It is None for annual rates."""
     weights: Floats
     branch_ids: list[str] | None = None
-    """None: their indices."""
+    """Without ids, the branches are known by their indices."""
     basis: Basis = "branches"
     unit: str | None = None
     imt: str | None = None
     simulated_years: float | None = None
-    """Of each branch, if its curves were counted from a simulated catalogue."""
+    """The length of each branch's simulated catalogue, if its curves were counted from one."""
     warnings: list[Notice] = field(default_factory=list)
 
     @abstractmethod
@@ -75,7 +75,7 @@ class Ensemble(ABC):
 @dataclass(frozen=True, kw_only=True)
 class BranchEnsemble(Ensemble):
     values: Floats
-    """By site, branch and level."""
+    """The curves, indexed by site, branch and level."""
 
     def curves(self, site: int) -> HazardCurves:
         levels = np.ones(1) if self.levels is None else self.levels
@@ -184,7 +184,7 @@ class Measures:
         return imt_key(imt) == (imt_key(self._wanted) if self._wanted else next(iter(self._found)))
 
     def chosen(self) -> str | None:
-        """As the files spell it, once all of them have been seen."""
+        """Return the measure as the files spell it. Call this once all of them have been seen."""
         found, wanted = first_few(sorted(self._found.values())), self._wanted
         if wanted and self._found and imt_key(wanted) not in self._found:
             raise InputError.at("imt", f"is {quoted(wanted)}, but the files have {found}")
@@ -220,7 +220,7 @@ def check_curves(curves: Floats, quantity: Quantity, model: str, locate: Callabl
 
 
 def bare_probabilities(probabilities: list[float], locate: Callable[[int], str]) -> Floats:
-    """As curves of one level."""
+    """Return the probabilities as curves of one level."""
     if 1 in probabilities:
         raise InputError.at(
             locate(probabilities.index(1)),

@@ -21,7 +21,7 @@ from hazprobe.ontology.simulated_curves import noise_share
 from hazprobe.wording import quoted
 
 MOST_NOISE = 0.1
-"""Of a count's variance. It widens the count's spread by 5%."""
+"""The share of a count's variance that may be sampling noise. It widens the count's spread by 5%."""
 TYPICAL_CV = 0.4
 """The coefficient of variation of the rates in a logic tree of ordinary width."""
 
@@ -32,11 +32,11 @@ class PlacedModel:
 
     given: EnsembleInput
     branches: Ensemble | None
-    """None for a Beta."""
+    """They are None for a Beta."""
     places: Sequence[Placement] = ()
-    """One for each count."""
+    """Each count has its place here."""
     conversion: float = 1
-    """From the unit of its own levels to the ensemble's."""
+    """The factor that converts its own levels to the ensemble's unit."""
     _curves: dict[Hashable, HazardCurves] = field(default_factory=dict)
 
     @property
@@ -69,7 +69,7 @@ class PlacedModel:
             self.branches.load(site for at in reached for site in (at.site, at.stiffer) if site is not None)
 
     def curves(self, place: Placement) -> HazardCurves:
-        """On the station's ground, but for its `site_factor`. Equal for places with the same `ground`."""
+        """Return the curves for the station's Vs30, before any `site_factor`."""
         assert self.branches
         if place.ground not in self._curves:
             own = self.branches.curves(place.site)
@@ -163,7 +163,7 @@ def ensembles_of(
 
 
 def _conversion(name: str, own: str | None, unit: str | None) -> float:
-    """From a model's unit to the ensemble's."""
+    """Return the factor that converts a model's unit to the ensemble's."""
     if own == unit:
         return 1
     if not (own and unit):

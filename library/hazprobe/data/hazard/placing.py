@@ -30,7 +30,7 @@ class UnreachedError(InputError):
 class Placement:
     site: int
     station: Hashable
-    """Equal for the rows of one station. Two stations may share a site."""
+    """It is equal for the rows of one station. Two stations may share a site."""
     name: str | None
     lon: float | None
     lat: float | None
@@ -38,11 +38,11 @@ class Placement:
     stiffer: int | None = None
     """The same place with the next higher Vs30, if the station's lies between the two."""
     share: float = 0
-    """Of the way there, in log Vs30."""
+    """How far the station's Vs30 lies towards that one, on a log scale."""
 
     @property
     def ground(self) -> Hashable:
-        """Equal for the stations that test the same curves."""
+        """A key that is equal for the stations that test the same curves."""
         return self.site, self.stiffer, self.share
 
 
@@ -74,7 +74,7 @@ def try_placing(
 def _places(
     stations: dict[Site, StationEntry], sites: Sequence[Site], tolerance_km: float
 ) -> dict[Site, Placement | UnreachedError]:
-    """Among sites that differ in more than their Vs30."""
+    """Match each station to one of `sites`, which differ in more than their Vs30."""
     named = _by_id(list(stations), sites)
     located, ties = _by_place([claim for claim in stations if claim not in named], sites)
     found = named | located

@@ -44,7 +44,7 @@ class Layer:
     grid: Floats
     """The levels, rising; for a map, the probabilities, falling."""
     values: Floats
-    """By site and grid point: probabilities or rates; for a map, levels."""
+    """Probabilities or rates, or a map's levels, indexed by site and grid point."""
     locate: Callable[[int, int], str]
     investigation_time: float | None = None
     holds_rates: bool = False

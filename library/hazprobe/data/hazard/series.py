@@ -1,4 +1,4 @@
-"""From a series of peaks and whole years of operation to counts of exceedances."""
+"""Exceedances in a series of peaks, counted over whole years of operation."""
 
 import math
 from collections import defaultdict

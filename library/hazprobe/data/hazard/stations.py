@@ -75,7 +75,7 @@ def keys_among(names: Sequence[str], known: Collection[str], part: str) -> list[
 
 
 def facts_of(rows: Rows, keys: Sequence[str], chosen: Iterable[int], part: str) -> dict[str, dict[str, Any]]:
-    """By station, the fields on which the `chosen` rows agree. A place or Vs30 in doubt is left unknown."""
+    """Return each station's fields, from the `chosen` rows. A place or Vs30 in doubt is left unknown."""
     facts: dict[str, dict[str, Any]] = defaultdict(dict)
     indices = list(chosen)
     for field, cells in {

@@ -57,7 +57,7 @@ class AnySizeOptions(Model):
     group_by: Label | None = None
     """The column that gives each volcano its `group`: `region`, `subregion`, `country` or any header."""
     complete_from: dict[Label, Year] = {}
-    """For a group, the first year of its record. Earlier years are unobserved, and their rows dropped."""
+    """The first year of each group's record. Earlier years are unobserved, and their rows dropped."""
     whole: StrictBool = False
     """Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. One that seems
     not to is then read with a warning, and not refused."""
@@ -129,9 +129,9 @@ class CatalogueOptions(AnySizeOptions):
 
 class DatedEruption(Model):
     year: Year
-    """Of its start, negative for BCE."""
+    """The year in which it started, negative for BCE."""
     vei: Vei | None = None
-    """Left out if it is unknown."""
+    """Its Volcanic Explosivity Index. Leave it out if it is unknown."""
     end: Year | None = None
     """The year in which it ended."""
 

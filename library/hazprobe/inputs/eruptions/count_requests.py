@@ -124,7 +124,7 @@ class EruptionModel(Model):
         )
 
     def group_names(self, rows: Sequence[CountRow]) -> list[str]:
-        """In the order of the core's group numbers. Empty without `recording_by_group`."""
+        """Return the groups in the order of their numbers. There are none without `recording_by_group`."""
         return sorted({row.group or "" for row in rows}) if self.recording_by_group else []
 
     def core_counts(self, rows: Sequence[CountRow]) -> Counts:
@@ -194,7 +194,7 @@ class FitRequest(EruptionModel):
         return self.report_on.unmatched(self.counts) if self.report_on else []
 
     def reported(self) -> list[bool]:
-        """For each row, whether `report_on` asks for it."""
+        """Tell, for each row, whether `report_on` asks for it."""
         return (self.report_on or ReportOn()).matches(self.counts)
 
 
@@ -289,7 +289,7 @@ class VerificationRequest(EruptionModel):
         return self.counts or [CountRow(eruptions=[0] * len(self.periods), volcanoes=self.volcanoes or 1)]
 
     def quantity_names(self) -> list[str]:
-        """In the order of a replication's scores."""
+        """Return the names in the order of a replication's scores."""
         priors = self.core_priors()
         recordings = [
             f"recording {self.periods[period].label}{group and f' ({group})'}"

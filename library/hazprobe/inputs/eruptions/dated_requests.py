@@ -17,7 +17,7 @@ SampledLevel = Annotated[float, Field(strict=True, ge=0.005, le=0.995)]
 """Draws do not reach further into a tail."""
 
 MOST_YEARS = 1000
-"""Of the record, and of the years ahead. The work grows with the decades."""
+"""The outlook's record and its horizon may each be this long. The work grows with the decades."""
 
 
 class DatedRequest(Model):

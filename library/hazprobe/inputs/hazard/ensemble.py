@@ -84,7 +84,7 @@ class EnsembleInput(Model):
     quantity: Quantity = "probability"
     """What the curves hold. Annual rates need no `investigation_time`."""
     unit: Label | None = None
-    """Of the levels and the thresholds, such as g, m/s2 or cm/s2."""
+    """The unit of the levels and the thresholds, such as g, m/s2 or cm/s2."""
     imt: Label | None = None
     """The intensity measure to take from the files, such as PGA or SA(1.0)."""
     mean_only: Annotated[

@@ -40,7 +40,7 @@ class StationRow(Ground):
     stratum: Label | None = None
     """A name for years that are judged exchangeable with each other."""
     threshold: Positive | None = None
-    """In the ensemble's unit. Left out: the request's."""
+    """The row's own threshold, in the ensemble's unit. By default it is the request's."""
     site_factor: Positive = 1
     """How much the station's ground amplifies shaking, over the ground of the curves."""
     calibration: StrictBool = False
@@ -76,7 +76,7 @@ class Peak(Model):
     magnitude: Number | None = None
     event_lon: Longitude | None = None
     event_lat: Latitude | None = None
-    """With the magnitude, the epicentre is for `records`."""
+    """The epicentre and the magnitude serve the input `records`."""
 
 
 class StationGround(Ground):
