@@ -13,7 +13,7 @@ _SPREAD = 0.3
 
 
 def _transplant(points: Floats) -> Floats:
-    """From -1..1 to 0..1, by a cubic that moves nodes from the crowded ends to the middle [HT08]."""
+    """Map -1..1 to 0..1 by a cubic that moves nodes from the crowded ends to the middle [HT08]."""
     return (1 + points * (1 + _SPREAD * points**2) / (1 + _SPREAD)) / 2
 
 
@@ -64,7 +64,7 @@ def running_integral(count: int) -> tuple[Floats, Floats]:
 
 
 def product_weights(rough: Floats, count: int) -> Floats:
-    """What a rule's nodes should take for a positive, rough factor, given between `running_integral`'s knots.
+    """Return node weights for a positive, rough factor, given between `running_integral`'s knots.
 
     Integrating it against each node's polynomial is exact, but rings around a pole or a cliff. Sharing
     its mass between the two nearest nodes does not, and is mixed in as far as keeps the result positive.

@@ -1,1 +1,1 @@
-"""For each question, the steps from a request and its data objects, through the mathematics, to a result."""
+"""The steps of each question, from a request and its data objects, through the mathematics, to a result."""

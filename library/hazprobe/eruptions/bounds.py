@@ -21,7 +21,7 @@ _FEW_ERUPTIONS = 5
 
 
 def pressed_bounds(prior: Prior, margin: Margin, *, is_probability: bool) -> list[float]:
-    """The bounds that the posterior piles up against. Zero, and 1 for a probability, are nature's.
+    """Return the bounds that the posterior piles up against, but for 0 and a probability's 1.
 
     At such a bound the posterior is a quarter denser than the prior, and about as dense as a
     normal distribution is within two standard deviations of its peak.

@@ -13,13 +13,13 @@ class Counts:
     """Recorded eruptions, one row for each set of volcanoes with the same record."""
 
     eruptions: Ints
-    """(rows, periods), at each of the row's volcanoes."""
+    """The eruptions at each of a row's volcanoes, as (rows, periods)."""
     years: Floats
-    """(rows, periods): for how long the row's volcanoes were observed."""
+    """The years for which a row's volcanoes were observed, as (rows, periods)."""
     volcanoes: Ints
-    """(rows,), like all that follow: how many volcanoes the row stands for."""
+    """How many volcanoes each row stands for. This and the arrays below are (rows,)."""
     group: Ints
-    """Rows of one group share their recording probabilities. From 0 to `groups` - 1."""
+    """Each row's group, from 0 to `groups` - 1. A group shares its recording probabilities."""
     outside_years: Floats
     """Years of a record outside the periods, times its known recording probability."""
     outside_eruptions: Ints
@@ -29,7 +29,7 @@ class Counts:
 
     @classmethod
     def of(cls, eruptions: Ints, years: Floats, volcanoes: Ints, group: Ints | None = None) -> Self:
-        """An ordinary table. `years` may be one row that holds for all."""
+        """Return a table with no local records. `years` may be one row that holds for all."""
         none = np.zeros(len(volcanoes), dtype=np.int64)
         return cls(
             eruptions=eruptions,
@@ -49,11 +49,11 @@ class Counts:
         return totals
 
     def select(self, rows: Bools | Ints) -> Self:
-        """These rows alone. The groups keep their numbers."""
+        """Return these rows alone. The groups keep their numbers."""
         return replace(self, **{name: getattr(self, name)[rows] for name in _COLUMNS})
 
     def with_local_record(self, *, eruptions: int, recorded_years: float, known_active: bool) -> Self:
-        """These rows and, last, one volcano whose record lies outside the periods."""
+        """Return these rows and, last, one volcano whose record lies outside the periods."""
         periods = self.eruptions.shape[1]
         row = ([0] * periods, [0.0] * periods, 1, 0, recorded_years, eruptions, known_active)
         columns = zip(_COLUMNS, row, strict=True)

@@ -1,4 +1,4 @@
-"""From each volcano's posterior to what is expected of many, and to their order [RSC15, section 4.1]."""
+"""The eruptions expected of many volcanoes, and the volcanoes' ranks [RSC15, section 4.1]."""
 
 import numpy as np
 

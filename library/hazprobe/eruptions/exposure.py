@@ -83,11 +83,11 @@ class GroupStatistics:
     window: Floats
     """Each of those periods' factor in U. With one period it is 1, so that U is π."""
     period_eruptions: Floats
-    """X_j, for each of those periods."""
+    """The group's recorded eruptions X_j in each of those periods."""
     active: Exposures
     """Volcanoes that are certainly active."""
     quiet: Exposures
-    """Those that may be inactive."""
+    """The volcanoes that may be inactive."""
 
     def terms(self, uncertain: Floats, order: int) -> GroupTerms:
         """See `Exposures.terms`."""
@@ -95,12 +95,12 @@ class GroupStatistics:
 
     @property
     def recording_key(self) -> tuple[bytes, ...]:
-        """Equal for groups whose U has the same weight."""
+        """A key that is equal for groups whose U has the same weight."""
         return self.periods.tobytes(), self.window.tobytes(), self.period_eruptions.tobytes()
 
     @property
     def key(self) -> tuple[bytes, ...]:
-        """Equal for groups that the model cannot tell apart."""
+        """A key that is equal for groups that the model cannot tell apart."""
         columns = *vars(self.active).values(), *vars(self.quiet).values()
         return *self.recording_key, *(column.tobytes() for column in columns)
 
@@ -114,7 +114,7 @@ class Classes(NamedTuple):
 
     @classmethod
     def by(cls, keys: Iterable[Hashable]) -> Self:
-        """From a key for each group.
+        """Put groups with equal keys in one class.
 
         >>> Classes.by("abba")
         Classes(of_group=[0, 1, 1, 0], first_groups=[0, 1], sizes=[2, 2])

@@ -1,4 +1,4 @@
-"""From counts and priors to the posterior. Every process fits through this one function."""
+"""The fit of the posterior to counts and priors. Every process calls this one function."""
 
 from collections.abc import Sequence
 from typing import Literal

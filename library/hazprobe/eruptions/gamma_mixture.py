@@ -51,14 +51,14 @@ class GammaMixture:
         return cls(weights / weights.sum(), shapes[lines], log_means - np.log(shapes)[lines])
 
     def cdf(self, rates: Floats) -> Floats:
-        """F at `rates`, of shape (rates,)."""
+        """Return the distribution function F at each of `rates`."""
         below = special.gammainc(self.shapes, rates[:, None] * np.exp(-self.log_scales)) @ self.weights
         return np.clip(below, 0, 1)
 
     def quantile(self, probabilities: Floats) -> Floats:
         """The rates at which F reaches `probabilities`, of shape (probabilities,).
 
-        By Newton's method on log(-log(1 - F)) against log rate, which is nearly straight in both tails.
+        It applies Newton's method to log(-log(1 - F)) against log rate, nearly straight in both tails.
         """
         probabilities, places = np.unique(probabilities.round(15), return_inverse=True)
         probabilities = np.clip(probabilities, 1e-15, 1 - 1e-15)

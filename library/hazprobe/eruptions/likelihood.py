@@ -21,7 +21,7 @@ from hazprobe.eruptions.priors import Priors
 
 LOG_TINY = -690.0
 FULL_ORDER = 48
-"""Gauss nodes that stand for any number of distinct exposures, outside the refinement."""
+"""The number of Gauss nodes that stand for any distinct exposures, outside the refinement."""
 
 
 class Parameters(NamedTuple):
@@ -31,7 +31,7 @@ class Parameters(NamedTuple):
     mean_rate: Floats
     rate_cv: Floats
     recording: Floats
-    """(points, groups, periods), the fixed ones included."""
+    """The recording probabilities, fixed ones included, as (points, groups, periods)."""
 
 
 def log_rising_ratio(shape: Floats, steps: Floats) -> Floats:
@@ -96,13 +96,13 @@ def group_term(terms: GroupTerms, offset: Floats, log_share: Floats, shape: Floa
 
 @dataclass(frozen=True)
 class Likelihood:
-    """Its logarithm is the sum of `rate_term`, `share_term`, each `group_term` and Σ X_j log π_j."""
+    """The likelihood. Its log sums `rate_term`, `share_term`, each `group_term` and Σ X_j log π_j."""
 
     groups: list[GroupStatistics]
     totals: Floats
-    """The distinct s."""
+    """The distinct values of s, a volcano's total of eruptions."""
     frequencies: Floats
-    """How many volcanoes have each."""
+    """How many volcanoes have each of those totals."""
     shown_active: float
     """The volcanoes whose eruptions are evidence about θ."""
     constant: float

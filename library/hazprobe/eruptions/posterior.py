@@ -25,13 +25,13 @@ class Posterior:
     mean_rate: Margin
     rate_cv: Margin
     recording: Sequence[Sequence[Margin]]
-    """By group, then by period."""
+    """The margins of the recording probabilities, by group and then by period."""
     log_evidence: float
     """The log of the likelihood's mean under the prior."""
     numerical_error: float
-    """In posterior standard deviations; NaN where the method cannot tell."""
+    """The integration's error in posterior standard deviations, or NaN if it is not known."""
     rough_masses: Sequence[TileMass] = ()
-    """The level before, whose error is what `numerical_error` measured."""
+    """The masses of the previous level of refinement, whose error `numerical_error` measured."""
 
     @property
     def likelihood(self) -> Likelihood:
@@ -43,7 +43,7 @@ class Posterior:
         return shares_of(self.masses)[0]
 
     def on_fewer_nodes(self) -> "Posterior":
-        """For smooth expectations, which need far fewer nodes than a margin's quantiles do.
+        """Return a coarser posterior for smooth expectations, which need fewer nodes than quantiles.
 
         Where μ spans decades, though, a chance of eruption varies between nodes faster than the density.
         """
@@ -51,7 +51,7 @@ class Posterior:
         return replace(self, masses=self.rough_masses) if self.rough_masses and is_narrow else self
 
     def heavy_nodes(self, negligible: float) -> list[Bools]:
-        """For each tile, the nodes (θ, pair) that matter.
+        """Return a mask of the nodes (θ, pair) that matter in each tile.
 
         What is left out holds less than `negligible` of the probability, and of a rate's mean square.
         """
@@ -75,7 +75,7 @@ class Posterior:
 
     @property
     def margins(self) -> list[Margin]:
-        """θ, μ and κ, then each group's recordings in turn."""
+        """The margins of θ, μ and κ, and then of each group's recordings in turn."""
         return [
             self.active_share,
             self.mean_rate,

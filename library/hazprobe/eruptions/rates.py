@@ -37,7 +37,7 @@ NEW_VOLCANO = SufficientStatistics(fixed=0, slope=0, eruptions=0, certainly_acti
 
 @dataclass(frozen=True)
 class Rate:
-    """`mean`, `sd`, `quantiles` and `eruption_probability` include the lump at zero; `if_active` does not."""
+    """A volcano's posterior rate. All but `if_active` include the point mass at zero."""
 
     active_probability: float
     mean: float

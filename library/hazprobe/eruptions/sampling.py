@@ -17,10 +17,10 @@ from hazprobe.arrays import Floats
 from hazprobe.errors import ComputationError
 
 LogDensity = Callable[[Floats], tuple[float, Floats]]
-"""From parameters (P,) to the log of their posterior density, up to a constant, and its gradient (P,)."""
+"""A function from parameters (P,) to their unnormalised log posterior and its gradient (P,)."""
 
 LARGEST_ERROR = 0.1
-"""Of a posterior mean, in posterior standard deviations."""
+"""The largest standard error allowed in a posterior mean, in posterior standard deviations."""
 WARM_UP = 60
 MOST_THINNING = 8
 _DIFFERENCE = 1e-5
@@ -62,7 +62,7 @@ def _evaluate(log_density: LogDensity, point: Floats) -> tuple[float, Floats]:
 def hamiltonian_chain(
     log_density: LogDensity, normal: Laplace, draws: int, random: np.random.Generator
 ) -> Floats:
-    """`draws` draws (draws, P) of one Markov chain.
+    """Return the draws of one Markov chain, as (draws, P).
 
     While some parameter's draws are worth less than a fifth as many independent ones, the chain is made
     twice as long and thinned by half, up to `MOST_THINNING`.
@@ -118,7 +118,7 @@ def hamiltonian_states(
 
 
 def standard_error(values: Floats) -> Floats:
-    """Of the mean of `values` (chains, draws, Q) over its first two axes: sd × √(τ / all draws), as (Q,).
+    """Return the standard error (Q,) of the mean of `values` (chains, draws, Q): sd × √(τ / all draws).
 
     τ sums the autocorrelations of half chains, in pairs, while those are positive and falling. They are
     taken about the mean of all chains, so chains that drift or disagree raise it (Vehtari and others, 2021).

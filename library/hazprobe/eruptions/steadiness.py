@@ -15,7 +15,7 @@ from hazprobe.arrays import Floats, Ints
 
 _STRETCHES = 20
 _FEWEST_REPEATS = 10
-"""With fewer eruptions, the statistic has too few values for a Gamma to stand for its law."""
+"""Fewer eruptions give the statistic too few values for a Gamma to approximate its law."""
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,20 @@ class Clock:
 
 class Departure(NamedTuple):
     statistic: float
-    """In standard deviations from what steady rates expect."""
+    """The departure from what steady rates expect, in standard deviations."""
     p_value: float
 
 
 @dataclass(frozen=True)
 class Dates:
-    """One entry an eruption, all within the clock's periods."""
+    """The dates of eruptions, with one entry for each. All lie within the clock's periods."""
 
     clock: Clock
     volcano: Ints
     year: Floats
     """A whole year."""
     first_year: Floats
-    """Of its volcano's record, which runs on to the clock's end."""
+    """The first year of the volcano's record, which runs on to the clock's end."""
 
     def since(self, year: float) -> Self:
         kept = self.year >= year
@@ -60,7 +60,7 @@ class Dates:
         )
 
     def places(self) -> tuple[Floats, Floats]:
-        """Where the middle of each eruption's year lies in its record, 0 to 1; and the record's length."""
+        """Return the middle of each eruption's year as a share of its record, and the record's length."""
         start = self.clock.at(self.first_year)
         length = self.clock.times[-1] - start
         return (self.clock.at(self.year + 0.5) - start) / length, length
@@ -74,7 +74,7 @@ class Dates:
         return expected
 
     def redrawn(self, generator: np.random.Generator) -> Self:
-        """The same volcanoes, with as many eruptions, at steady rates."""
+        """Simulate new dates at steady rates, with as many eruptions at each volcano."""
         times = generator.uniform(self.clock.at(self.first_year), self.clock.times[-1])
         return replace(self, year=np.floor(np.interp(times, self.clock.times, self.clock.years)))
 

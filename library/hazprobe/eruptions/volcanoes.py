@@ -50,7 +50,7 @@ class RateModel:
         return [rates[row] for row in indices]
 
     def of_new_volcano(self, quantiles: Sequence[float]) -> tuple[Rate, Floats, Floats]:
-        """Its rate [RSC15, eq. 10]; values per year that span it; and its distribution function there."""
+        """Return a new volcano's rate [RSC15, eq. 10], a grid of rates per year, and the CDF there."""
         rate = GroupRates(self.posterior, None, np.array([*quantiles, 0.01, 0.999]), 1).rate(NEW_VOLCANO)
         high = max(rate.quantiles[-1], 1e-290)
         low = max(rate.quantiles[-2], high * 1e-12)
@@ -62,7 +62,7 @@ class RateModel:
 
 
 def rate_model(posterior: Posterior, counts: Counts, method: Method) -> RateModel:
-    """From the posterior of `counts`. The paper's grid is used as it is, and ours is refined as needed."""
+    """Return the rate model of `counts`. The paper's grid is kept, and ours is refined as needed."""
     rows = row_exposures(counts, posterior.priors)
     return RateModel(
         posterior if method == "paper" else resolved_for_rates(posterior.on_fewer_nodes(), rows), rows

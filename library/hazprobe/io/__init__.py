@@ -1,1 +1,1 @@
-"""From files, data frames and typed rows to data objects."""
+"""The readers that turn files, data frames and typed rows into data objects."""

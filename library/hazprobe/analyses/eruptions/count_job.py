@@ -43,7 +43,7 @@ DRAWN_TAIL = 0.001
 """A histogram leaves out at most this much on each side."""
 
 _MOST_KEPT = 3
-"""Owners take turns, so the parts of several jobs alternate."""
+"""Workers serve the jobs' owners in turn, so the fits of several jobs are kept."""
 _kept: dict[bytes, Posterior] = {}
 
 
@@ -55,9 +55,9 @@ class CountJob(Model, Generic[RequestT]):
     warnings: list[Notice] = []
     intake: Intake | None = None
     record: DatedRecord | None = None
-    """Of the periods as they were given."""
+    """The tests of steady rates, made on the periods as they were given."""
     cut_year: int | None = None
-    """Where a trend cuts the periods: the recording before it is estimated."""
+    """The year at which a trend cuts the periods. The recording before it is estimated."""
 
     @cached_property
     def fitted(self) -> RequestT:
@@ -192,7 +192,7 @@ def bound_warnings(
 
 
 def fitted(fit: partial[Posterior], part: Part) -> Posterior:
-    """`fit()`, which is kept for the job's later parts. The numbers are the same either way."""
+    """Return `fit()`, and keep it for the job's later parts. The numbers are the same either way."""
     if part.total == 1:
         return fit()
     key = hashlib.sha256(pickle.dumps(fit)).digest()

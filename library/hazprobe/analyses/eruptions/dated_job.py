@@ -23,7 +23,7 @@ RequestT = TypeVar("RequestT", bound=DatedRequest)
 
 class DatedJob(Model, Generic[RequestT]):
     request: RequestT
-    """With `periods` and `last_year` filled in."""
+    """The request, with `periods` and `last_year` filled in."""
     volcanoes: list[VolcanoRecord]
     reported: list[int]
     """The indices of the volcanoes that `report_on` asks for."""
@@ -97,7 +97,7 @@ def _last_year(request: DatedRequest, catalogue: Catalogue) -> int:
 
 
 def _default_periods(cuts: Sequence[int], last_year: int, eruptions: Sequence[Eruption]) -> list[Span]:
-    """From the period in which the catalogue starts; or from its first year, if many rows were due before."""
+    """Return the periods from the catalogue's start, or from its first year if it starts late."""
     first = min((each.year for each in eruptions if each.year is not None), default=math.inf)
     start = max(cut for cut in cuts if cut <= max(first, cuts[0]))
     while first < last_year + 1 and start <= last_year:

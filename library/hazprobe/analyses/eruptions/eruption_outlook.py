@@ -60,7 +60,7 @@ def histories_of(job: OutlookJob) -> Histories:
 
 
 def windows_of(job: OutlookJob) -> dict[str, Window]:
-    """By the input that asks for each."""
+    """Return the windows to forecast, each under the name of the input that asks for it."""
     windows = {"horizon_years": Window(0, job.request.horizon_years)}
     if later := job.request.later:
         windows["later"] = Window(later.start - job.periods[-1].end - 1, later.years)

@@ -45,15 +45,15 @@ from hazprobe.significance.verdict import decide, verdict_of
 ForecastTestJob = CountJob[ForecastTestRequest]
 
 _MOST_WINDOWS_OF_ONE_PART = 8
-"""Distinct windows, counted group by group. Each is about the work of an ordinary table."""
+"""One part takes this many distinct windows over all groups. Each costs about an ordinary table."""
 _RECORDS_A_PART = 2_000
 
 
 class ForecastTestPart(Model):
     tests: list[CountTest]
-    """Those of the total and the quiet volcanoes that fell to this part, in that order."""
+    """The tests that fell to this part: that of the total, and then that of the quiet volcanoes."""
     mean_rates: list[float]
-    """Of this part's distinct records that erupted later, in order."""
+    """The mean rates of this part's distinct records that erupted later, in order."""
     warnings: list[Notice]
 
 

@@ -1,4 +1,4 @@
-"""From the chains of `frequency-magnitude` to its result."""
+"""The result of `frequency-magnitude`, from its chains."""
 
 from collections.abc import Sequence
 
@@ -47,7 +47,7 @@ from hazprobe.significance.verdict import decide
 def _distributions(
     mean: Floats, sd: Floats, draws: Floats, levels: Sequence[float]
 ) -> list[SampledDistribution]:
-    """One for each class."""
+    """Return the distribution of each size class."""
     quantiles = np.quantile(draws, [0.5, *levels], axis=0).T
     return [
         SampledDistribution.of(mean[k], sd[k], levels, values[1:], median=values[0])

@@ -43,11 +43,11 @@ from hazprobe.significance.verdict import decide, verdict_of
 ModelCheckJob = CountJob[ModelCheckRequest]
 
 _COUNTS_A_PART = 10_000_000
-"""Volcanoes times periods, over its replicates: about a second."""
+"""A part simulates this many counts (volcanoes × periods × replicates) in about a second."""
 _OVERHEAD_A_REPLICATE = 2_000
-"""In the same unit."""
+"""The fixed cost of one replicate, in simulated counts."""
 _DRAWS_OF_A_RECORDING, _MOST_FOR_DRAWS = 160, 40_000
-"""Likewise, for each further group. Any part makes the draws of 250 replicates, so it should use them."""
+"""The cost of each further group's draws, and its cap. Any part draws for 250 replicates."""
 
 _TESTS = {"trend": trend, "wake_and_sleep": wake_and_sleep}
 
@@ -78,7 +78,7 @@ class ModelCheckPart(Model):
     observed: dict[str, float]
     replicated: list[dict[str, float]]
     leaders: list[Leader]
-    """Of those of its replicates that stand in the line-up."""
+    """The most active volcanoes of those of the part's replicates that stand in the line-up."""
     warnings: list[Notice]
     replicated_dates: list[dict[str, float]] | None = None
     """Null in a part of format 1."""
@@ -149,7 +149,7 @@ def checked_dates(request: ModelCheckRequest) -> Dates:
 
 
 def date_statistics(dates: Dates) -> dict[str, float]:
-    """Those that these dates allow."""
+    """Return the statistics that these dates allow."""
     return {name: found.statistic for name, test in _TESTS.items() if (found := test(dates))}
 
 

@@ -39,7 +39,7 @@ PosteriorJob = CountJob[PosteriorRequest]
 
 _RECORDS_A_PART = 400
 _RECORDS_A_GROUP = 4
-"""Each further group's nodes cost about as much as these."""
+"""Each further group costs about as much as this many records."""
 _MOST_RECORD_PARTS = 32
 """Each of these parts may have to repeat the fit."""
 _LOCAL_RECORDS_A_PART = 20
@@ -50,7 +50,7 @@ _COPIED_FROM_ROW = [name for name in Volcano.model_fields if name in CountRow.mo
 class PosteriorPart(Model):
     population: Population | None = None
     rates: list[VolcanoRate] = []
-    """Of this part's distinct records, in order."""
+    """The rates of this part's distinct records, in order."""
     local: list[LocalVolcano] = []
 
 
@@ -72,7 +72,7 @@ class RequestArrays:
 
     @cached_property
     def local_batches(self) -> list[list[LocalRecord]]:
-        """They take the last parts, so their size is part of the stored format."""
+        """The local records of each of the last parts. A batch's size is part of the stored format."""
         records, size = self.request.local_records, max(_LOCAL_RECORDS_A_PART // self.counts.groups, 1)
         return [records[start : start + size] for start in range(0, len(records), size)]
 

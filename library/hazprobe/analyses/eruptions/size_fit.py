@@ -59,7 +59,7 @@ class Arrays:
     unknown_size: Ints
     """(V, J) The eruptions of the first class that have no VEI."""
     later: Ints
-    """(V, K)"""
+    """(V, K) The eruptions in the later window."""
     old_periods: int
     """How many periods do not count the small classes."""
 
@@ -119,7 +119,7 @@ class Variant(IntEnum):
 class SizesPart(Model):
     variant: Variant
     chain: dict[str, PackedArray]
-    """By the fields of `Chain`."""
+    """The arrays of one chain, under the names of the fields of `Chain`."""
 
 
 def pooled(variant: Variant, parts: Sequence[SizesPart]) -> SizeFit:
@@ -132,7 +132,7 @@ def _main_chains(job: SizesJob) -> int:
 
 
 def _variants(job: SizesJob) -> list[Variant]:
-    """Of each part, so this order is part of the stored format."""
+    """Return the variant that each part fits. This order is part of the stored format."""
     refits = [Variant.WIDER_PRIORS] + [Variant.SHORTER_RECORD] * (len(job.periods) > 1)
     return refits * (_main_chains(job) // 2) + [Variant.MAIN] * _main_chains(job)
 

@@ -27,7 +27,7 @@ _MOST_DECADES = 250
 
 @dataclass
 class DatedRows:
-    """Of these rows, those that have dates, and whose years of observation can be placed in time."""
+    """The dates of those rows that have any, and whose years of observation can be placed in time."""
 
     request: EruptionModel
     rows: Sequence[CountRow]
@@ -52,7 +52,7 @@ class DatedRows:
         )
 
     def first_year(self, row: CountRow) -> float | None:
-        """A catalogue's short records run to the end. Any other's years could lie anywhere in a period."""
+        """Return the record's first year, if it is known. Only a catalogue's short records run to the end."""
         periods = [self.request.periods[index] for index in self.in_order]
         if row.years_observed is None:
             return periods[0].start
@@ -64,7 +64,7 @@ class DatedRows:
         return periods[first].end + 1 - observed[first]
 
     def dates(self, indices: Sequence[int]) -> Dates:
-        """In these periods, which are in order. An uncertain recording counts as the best known one."""
+        """Return the dates in these ordered periods. An uncertain recording counts as the best known."""
         periods = [self.request.periods[index] for index in indices]
         starts, ends = np.array([(period.start, period.end + 1) for period in periods], float).T
         years = self._events[:, 1:2]

@@ -43,7 +43,7 @@ _TRACE_POINTS = 40
 
 class VerificationPart(Model):
     scores: list[list[float]]
-    """A row for each of its replications."""
+    """The scores, with a row for each of the part's replications."""
 
 
 def experiment_of(request: VerificationRequest) -> Experiment:

@@ -1,4 +1,4 @@
-"""From models and records to counts of exceedances, each matched with its curves in every model."""
+"""The counts of exceedances in the records, each matched with its curves in every model."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -27,14 +27,14 @@ from hazprobe.uploads import Uploads, file_digests
 class Evidence:
     counts: list[ExceedanceCount]
     models: dict[str, PlacedModel]
-    """By the name of their input and file part."""
+    """The models, each under the name of its input and file part."""
     unit: str | None
-    """Of the thresholds, and of every model's levels."""
+    """The unit of the thresholds, and of every model's levels."""
     imt: str | None
     settings: dict[str, Any]
     warnings: list[Notice]
     intake: NetworkIntake | None
-    """With `records`."""
+    """An account of the records that were used and left out, if the request has `records`."""
 
 
 def gather(request: HazardRequest, data: HazardData) -> Evidence:

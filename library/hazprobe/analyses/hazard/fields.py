@@ -1,4 +1,4 @@
-"""From an export of ground-motion fields to the exact law of each total, if the fields are fit for that."""
+"""The exact distribution of each total, from ground-motion fields that pass their checks."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -142,14 +142,13 @@ def _check_length(years: int, record_years: float, weights: Floats) -> None:
 def _check_agreement(
     counts: Floats, squares: Floats, expected: Floats, years: int, names: Sequence[str | None]
 ) -> None:
-    """`counts` and `expected` are by record and branch. `squares` estimate the variance of each branch's
-    total.
+    """Compare the fields' `counts` with the curves' `expected` ones. Both are by record and branch.
+
+    `squares` estimate the variance of each branch's total.
     """
 
     def worst(found: Floats, wanted: Floats, variance: Floats, agreement: tuple[float, float]) -> int | None:
-        """A count that falls short would understate its own variance, so that is scaled to the expected
-        count.
-        """
+        """Return the worst misfit's index, if any. A low count's variance is scaled up to the expected."""
         spread = np.sqrt(np.maximum(wanted, found) * np.maximum(variance, 1) / np.maximum(found, 1))
         excess = abs(found - wanted) - agreement[0] * wanted - agreement[1] * spread
         return int(excess.argmax()) if excess.max() > 0 else None

@@ -21,7 +21,7 @@ _SURVIVAL_FLOOR = 1e-3
 
 
 def figures_of(job: OntologicalJob, ensemble: Ensemble, prediction: Prediction, row: Row | None) -> Figures:
-    """`row` is None for a total."""
+    """Return the figures of one test. `row` is None for a total."""
     steps = None
     if prediction.branches and isinstance(ensemble, Branches):
         rates = prediction.branches.rates

@@ -33,11 +33,11 @@ class Row(Model):
     target: int
     """An index into the job's rates."""
     sketch: int
-    """An index into the job's sketches."""
+    """An index into the job's thinned curves."""
     timeline: Timeline | None = Field(validation_alias=AliasChoices("timeline", "chronicle"))
     """Formats 1 and 2 have it under the second name."""
     station_number: int = 0
-    """Equal for the rows of one station."""
+    """A number that the rows of one station share."""
 
     @property
     def record(self) -> Record:
@@ -51,9 +51,9 @@ class RowGroup(Model):
     pooled: list[int]
     calibration: list[int]
     dispersion: float | None = None
-    """Of the pooled rows' total. None if they are independent."""
+    """The dispersion of the pooled rows' total, or None if they are independent."""
     deeper_dispersions: list[float] = []
-    """What a series would show at each of `DEPTHS`."""
+    """The dispersion that a series would show at each of `DEPTHS`."""
     lump: float = 1
     shared_ground: float = 1
     calibration_dispersion: float = 1
@@ -73,9 +73,9 @@ class ThinnedCurves(Model):
 
     levels: list[float]
     values: PackedArray
-    """By site, curve and level. A site's first curve is its mean; NaN marks a level with no rate."""
+    """The curves by site, curve and level. A site's first is its mean; NaN marks a level with no rate."""
     own_levels: PackedArray | None = None
-    """By site and level, in place of `levels` where each site has its own."""
+    """The levels of each site, in place of `levels` where the sites differ."""
 
 
 class Scatter(Model):
@@ -85,7 +85,7 @@ class Scatter(Model):
     curves: list[tuple[list[float], PackedArray]]
     """Log levels, and log rates by level and branch."""
     targets: list[tuple[int, float]]
-    """Each one's index into `curves`, and its level."""
+    """Each target's index into `curves`, and its level."""
 
     def core(self) -> SiteScatter:
         curves = [LogCurves(np.array(levels), rates.array()) for levels, rates in self.curves]
@@ -136,7 +136,7 @@ class OntologicalJob(Model):
         return [self.rows[row].record for row in rows]
 
     def calibration_of(self, group: RowGroup, ensemble: Ensemble) -> Calibration | None:
-        """Raises `InputError` if the calibration rows are impossible."""
+        """Return the group's calibration, or raise `InputError` if its rows are impossible."""
         if not group.calibration:
             return None
         known, tested = self.records(group.calibration), self.records(group.tested)

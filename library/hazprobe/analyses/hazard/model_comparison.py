@@ -46,7 +46,7 @@ _NEVER = -20.0
 class ComparisonJob(Model):
     ensemble: OntologicalJob
     rival: OntologicalJob
-    """Both have the same rows."""
+    """The test of the rival, which has the same rows as that of the ensemble."""
     periods: list[tuple[int, float, float]]
     """The row, the start and the end of each period of the tested rows."""
     counted: list[tuple[int, int]] | None
@@ -67,14 +67,13 @@ class RowScore(Model):
     log_score: float | None
     flat_log_score: float | None
     step: float
-    """What one more exceedance would add to `log_score`; or, where none more can be, what the
-    last one did."""
+    """The change in `log_score` from one more exceedance or, if none is possible, from the last."""
 
 
 class ModelPart(Model):
     rows: list[RowScore]
     totals: list[float]
-    """Their P values."""
+    """The P values of the totals."""
 
 
 class ComparisonPart(Model):

@@ -57,7 +57,7 @@ def group_rows(
         return *where, count.source.stratum or "", count.threshold or 0, count.years, count.exceedances
 
     def independent(rows: list[int]) -> list[int]:
-        """In an order of their own, so that no sum and no tie depends on that of a file."""
+        """Return the independent rows, sorted so that no sum and no tie depends on a file's order."""
         rows = sorted(rows, key=canonical)
         return _independent(rows, counts, places, independence_km) if independence_km else rows
 
@@ -118,7 +118,7 @@ class NetworkRows:
     counts: Sequence[ExceedanceCount]
     places: Sequence[Placement]
     means: Floats
-    """Of a year's count, by the mean hazard."""
+    """Each row's expected count in one year, under the mean hazard."""
     counting: Counting
 
     def stations(self, rows: Sequence[int]) -> int:

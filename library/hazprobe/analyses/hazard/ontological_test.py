@@ -1,4 +1,4 @@
-"""From the outcomes of an ontological test's parts to one verdict, and the result."""
+"""The verdict and the result of an ontological test, from the outcomes of its parts."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -38,7 +38,7 @@ _FULL_EFFORTS = 10
 
 
 class Outcomes:
-    """Of all the parts."""
+    """The outcomes of all the parts of a job."""
 
     def __init__(self, parts: Sequence[OntologicalPart], job: OntologicalJob) -> None:
         self.rows = [outcome for part in parts for outcome in part.rows]

@@ -28,18 +28,18 @@ class Outcome(Model):
     beta_p_value: float
     discrete_p_value: float
     paper_p_value: float
-    """Under the Beta, with independent stations."""
+    """The P value under the Beta extension, with independent stations."""
     independent_p_value: float
-    """The same, but under `discrete` if that was asked for."""
+    """The same P value, but under the `discrete` extension if that was asked for."""
     bare_p_value: float | None = None
-    """With every allowance but the spread that is put about a mean alone."""
+    """The P value with every allowance but the spread that is assumed about a lone mean."""
 
 
 class OntologicalPart(Model):
     rows: list[Outcome]
     totals: list[Outcome]
     power: power.Power
-    """The best of its tests, each at the level that it has within the verdict."""
+    """The best power among the part's tests, each at the level that it has within the verdict."""
 
 
 class Predictions:
@@ -50,7 +50,7 @@ class Predictions:
         self.group_of = dict(
             sorted((row, index) for index, group in enumerate(job.groups) for row in group.tested)
         )
-        """Of each tested row, in the order of the rows."""
+        """The group of each tested row, in the order of the rows."""
         self.totals = len(job.groups) if len(self.group_of) > 1 else 0
         self.calibration = cache(lambda group: job.calibration_of(job.groups[group], self.ensemble))
 

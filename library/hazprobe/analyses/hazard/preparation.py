@@ -1,4 +1,4 @@
-"""From a model and records to a job. Every refusal happens here, before anything is queued."""
+"""The job for a model and records. Every refusal happens here, before anything is queued."""
 
 from dataclasses import dataclass
 
@@ -44,10 +44,10 @@ def prepare(request: OntologicalRequest, data: HazardData) -> OntologicalJob:
 @dataclass(frozen=True)
 class Allowances:
     correlation_km: float | None
-    """None where it comes from the series."""
+    """The correlation distance, or None where it comes from the series."""
     site_scatter: float
     reach: Reach | None
-    """None where the stations are independent."""
+    """How far one event reaches, or None where the stations are independent."""
 
     @classmethod
     def of(cls, request: VerdictRequest, evidence: Evidence) -> "Allowances":
@@ -78,7 +78,7 @@ def _is_ground_motion(evidence: Evidence) -> bool:
 
 
 def job_of(request: VerdictRequest, evidence: Evidence, name: str) -> tuple[OntologicalJob, NetworkRows]:
-    """The test of the model `name`."""
+    """Return the job that tests the model `name`, and its rows."""
     counts, model, allowed = evidence.counts, evidence.models[name], Allowances.of(request, evidence)
     groups = group_rows(counts, model.places, request.independence_km)
     uses = sum(len(group.tested) + len(group.calibration) for group in groups)

@@ -1,4 +1,4 @@
-"""From whole curves to what the test and its figures need of them."""
+"""The reduction of whole curves to what the test and its figures need."""
 
 from collections.abc import Hashable, Sequence
 
@@ -28,7 +28,7 @@ def level_of(count: ExceedanceCount) -> float:
 def reduce_branches(
     model: PlacedModel, counts: Sequence[ExceedanceCount], counting: Counting, site_scatter: float
 ) -> tuple[ReducedBranches, list[int], list[int]]:
-    """The reduced ensemble, with each row's index into its rates and into its sketches."""
+    """Return the reduced ensemble, and each row's index into its rates and its thinned curves."""
     ensemble = model.branches
     assert ensemble
     grounds: dict[Hashable, int] = {}
@@ -89,7 +89,7 @@ def _rates_at(curves: HazardCurves, level: float, count: ExceedanceCount, place:
 
 
 def spread_over(length: int, most: int) -> Ints:
-    """At most `most` indices, evenly spaced from the first to the last."""
+    """Return at most `most` indices, evenly spaced from the first to the last."""
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.int64)
 
 

@@ -15,7 +15,7 @@ from hazprobe.arrays import Floats, Ints
 
 MOST_INTERVALS = 100
 _LEAST_TAIL = 1e-12
-"""Below it the recursion is lost in rounding, and the sum over the points serves as a bound."""
+"""A smaller tail is lost in rounding, so the sum over the points serves as a bound."""
 _LONGEST_DIRECT_CONVOLUTION = 400_000
 
 
@@ -40,7 +40,7 @@ def _poisson(counts: Ints, mean: float) -> Floats:
 
 @dataclass(frozen=True)
 class Bands:
-    """For `size` scores."""
+    """The simultaneous bands for a sample of `size` scores."""
 
     size: int
 

@@ -19,7 +19,7 @@ _LEAST_DRAWS = 1000
 def replicates(
     posterior: Posterior, design: Design, count: int, generator: np.random.Generator
 ) -> Iterator[Dataset]:
-    """Each has parameters from the posterior, and a wholly new set of volcanoes."""
+    """Yield data sets, each with parameters from the posterior and a wholly new set of volcanoes."""
     draws, weights = weighted_draws(posterior, max(_DRAWS_A_REPLICATE * count, _LEAST_DRAWS), generator)
     below = weights.cumsum()
     # Systematic resampling, which takes no draw twice unless its weight calls for that.
@@ -44,7 +44,7 @@ def most_active(dataset: Dataset) -> MostActive:
 def event_times(
     eruptions: Ints, starts: Floats, years: Floats, most: int, generator: np.random.Generator
 ) -> Floats:
-    """Given their number, a Poisson process's events are uniform on each window. At most `most` are drawn."""
+    """Draw at most `most` event times. A Poisson process spreads them uniformly over each window."""
     if eruptions.sum() > most:
         eruptions = generator.multinomial(most, eruptions / eruptions.sum())
     period = np.repeat(np.arange(len(eruptions)), eruptions)

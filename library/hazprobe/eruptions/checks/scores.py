@@ -26,7 +26,7 @@ _MOST_TERMS_AT_ONCE = 2_000_000
 
 
 def draws_for(replications: int) -> int:
-    """Posterior draws a replication. A rank's bias falls as 1/draws, and what can be seen as 1/√replications.
+    """Return the draws per replication. Rank bias falls as 1/draws, and noise as 1/√replications.
 
     >>> draws_for(1000), draws_for(100_000)
     (79, 790)
@@ -66,7 +66,7 @@ def _log_likelihood_score(
 
 
 def free_parameters(priors: Priors) -> dict[str, Prior]:
-    """Those of θ, μ and κ that are not fixed."""
+    """Return the priors of those of θ, μ and κ that are not fixed."""
     named = {name: getattr(priors, name) for name in ("active_share", "mean_rate", "rate_cv")}
     return {name: prior for name, prior in named.items() if not isinstance(prior, Fixed)}
 
@@ -78,7 +78,7 @@ class Experiment:
     design: Design
     priors: Priors
     fit: Callable[[Counts], Posterior]
-    """The code on trial."""
+    """The fit that is being verified."""
     draws: int
     shape_factor: float = 1
     """The error that is planted in the likelihood, if `fit` has one."""

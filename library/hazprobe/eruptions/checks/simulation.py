@@ -18,7 +18,7 @@ from hazprobe.eruptions.priors import Beta, Fixed, LogUniform, Prior, Priors, Un
 _BATCH = 500_000
 _WORTH_MERGING = 2_000
 _MOST_ERUPTIONS = 1e15
-"""A double holds every whole number up to here, summed over the periods too."""
+"""A double holds every whole number up to this, even in a sum over the periods."""
 
 
 class Truth(NamedTuple):
@@ -28,7 +28,7 @@ class Truth(NamedTuple):
     mean_rate: float
     rate_cv: float
     recording: Floats
-    """(groups, periods)."""
+    """The recording probabilities, as (groups, periods)."""
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ class Design:
     """Who was watched, and for how long: a table of counts without its eruptions."""
 
     years: Floats
-    """(rows, periods)."""
+    """The years observed, as (rows, periods)."""
     volcanoes: Ints
     group: Ints
     groups: int
 
     @classmethod
     def of(cls, counts: Counts) -> Self:
-        """That of a real table."""
+        """Return the design of a real table of counts."""
         return cls(counts.years, counts.volcanoes, counts.group, counts.groups)
 
     def merged(self) -> Self:
@@ -58,11 +58,11 @@ class Dataset(NamedTuple):
 
     row: Ints
     eruptions: Ints
-    """(entries, periods)."""
+    """The recorded eruptions, as (entries, periods)."""
     volcanoes: Ints
 
     def counts(self, design: Design) -> Counts:
-        """As a table to fit. Every row of the design has an entry, so every group is there."""
+        """Return the data as counts to fit. Every row of the design has an entry, so no group is lost."""
         return Counts.of(self.eruptions, design.years[self.row], self.volcanoes, design.group[self.row])
 
 

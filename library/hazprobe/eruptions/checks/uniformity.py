@@ -60,7 +60,7 @@ class Uniformity:
     cook_p_value: float
     band_p_value: float
     counts: Ints
-    """Of the scores up to each of the band's points."""
+    """How many scores are at most each of the band's points."""
 
     @property
     def p_values(self) -> list[float]:
@@ -72,7 +72,7 @@ class Coverage:
     """How often the snug sets of one level held the truth, and the binomial P value of that."""
 
     hits: Ints
-    """After each replication, how many of the snug sets so far held the truth."""
+    """The running count of replications whose snug set held the truth."""
     p_value: float
 
 

@@ -32,7 +32,7 @@ _DRAWS = (64, 128, 256, 512, 1024)
 
 
 class Window(NamedTuple):
-    """Years to come."""
+    """A span of future years."""
 
     after: float
     """How long after the record's end it begins."""
@@ -70,12 +70,12 @@ class Mixed:
         return np.asarray(np.sqrt(self.variances.mean(axis=0) + self.means.var(axis=0)))
 
     def quantiles(self, probabilities: Sequence[float]) -> Floats:
-        """(H, probabilities): the least values that have this much at or below them."""
+        """Return the least values with these probabilities at or below them, as (H, probabilities)."""
         below = self.masses.cumsum(axis=1)
         return self.values.take(np.array([(below < each).sum(axis=1) for each in probabilities], np.int64).T)
 
     def smooth_quantiles(self, probabilities: Sequence[float]) -> Floats:
-        """The same, for rates: each node's mass is spread over its cell, and the lowest cell reaches to 0."""
+        """Return quantiles of rates. Each node's mass is spread over its cell, the lowest down to 0."""
         edges = np.r_[0, self.values * np.sqrt(self.values[1] / self.values[0])]
         return np.array([np.interp(probabilities, np.r_[0, each.cumsum()], edges) for each in self.masses])
 
@@ -97,11 +97,11 @@ class Coming:
 
     counts: Mixed
     volcanoes: Ints
-    """(H,): how many of the reported ones have each history."""
+    """How many of the reported volcanoes have each history, as (H,)."""
 
     @property
     def total_means(self) -> Floats:
-        """(D,): of their sum, given each draw. Given one, the volcanoes are independent."""
+        """The mean total given each draw, as (D,). The volcanoes are independent given a draw."""
         return self.counts.means @ self.volcanoes
 
     @property
@@ -114,11 +114,11 @@ class Coming:
 
     @property
     def chances(self) -> Floats:
-        """(H,): of at least one eruption."""
+        """The chance of at least one eruption for each history, as (H,)."""
         return np.asarray(np.minimum(self.counts.masses[:, 1:].sum(axis=1), 1))
 
     def total_tails(self, count: int) -> Tails:
-        """By the negative binomial that has the total's mean and variance."""
+        """Return the tails at `count` of the negative binomial with the total's mean and variance."""
         mean = self.total_means.mean()
         share = min(mean / self.total_sd**2, 1 - 1e-9)
         shape = mean * share / (1 - share)
@@ -129,13 +129,13 @@ class Coming:
 @dataclass(frozen=True)
 class Outlook:
     shared: Shared
-    """The draws."""
+    """The posterior draws of the shared parameters."""
     places: Ints
     """Each reported volcano's index among the H distinct histories."""
     rate: Mixed
-    """In the last decade of the record."""
+    """The distribution of the rate in the last decade of the record."""
     coming: list[Coming]
-    """One for each window."""
+    """The forecast for each window."""
 
     def errors(self) -> tuple[Floats, Floats]:
         """The standard errors of the mean rates, counts and totals; and the posterior sds of those."""
@@ -165,7 +165,7 @@ def _outlook(model: DriftModel, chain: Floats, reported: Ints, windows: Sequence
 def outlook(
     model: DriftModel, reported: Ints, windows: Sequence[Window], random: np.random.Generator
 ) -> tuple[Outlook, float]:
-    """For the volcanoes with these indices, with the numerical error; or `ComputationError`."""
+    """Return the outlook of the `reported` volcanoes and its error, or raise `ComputationError`."""
     normal = laplace(model.log_density, np.zeros(model.size))
     states = islice(hamiltonian_states(model.log_density, normal, random), WARM_UP, None)
     chain: list[Floats] = []

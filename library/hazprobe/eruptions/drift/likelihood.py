@@ -22,7 +22,7 @@ NODES = 32
 _PRIORS = np.array([(np.log(0.003), 3), (np.log(0.3), 1.2), (0, 1.5), (np.log(1.5), 0.6)])
 """The mean and sd of the normal priors of log μ, log α, the logit of `move` and the log of `width`."""
 _RECORDING_PRIOR = (0.5, 1.7)
-"""Of the logit of each π but the last, which is 1."""
+"""The mean and sd of the normal prior of each logit π. The last π is fixed at 1."""
 _DIFFERENCE = 1e-5
 
 
@@ -31,16 +31,16 @@ class Histories:
     """What was recorded in each decade, up to the present one."""
 
     eruptions: Ints
-    """(volcanoes, decades)."""
+    """The recorded eruptions, as (volcanoes, decades)."""
     window: Ints
-    """(volcanoes,): each one's index in `years`."""
+    """Each volcano's index into `years`."""
     years: Floats
     """(windows, decades, periods): Δ, the years that were watched."""
     period_eruptions: Floats
-    """(periods,), at all the volcanoes."""
+    """The eruptions at all the volcanoes in each period."""
 
     def rates(self, nodes: int = NODES) -> Floats:
-        """From a hundredth of the average rate to well above that of the busiest decade."""
+        """Return a grid of rates, from a hundredth of the average to well above the busiest decade's."""
         years, most = self.years.sum(axis=(1, 2)), self.eruptions.max()
         average = (self.eruptions.sum() + 1) / years[self.window].sum()
         highest = 2 * (most + 3 * np.sqrt(most) + 3) / min(years.max(), DECADE)
@@ -57,11 +57,11 @@ class Shared(NamedTuple):
     width: Floats
     """The sd of the proposed change in log rate."""
     recording: Floats
-    """(..., periods)."""
+    """The recording probabilities, as (..., periods)."""
 
     @classmethod
     def at(cls, point: Floats) -> "Shared":
-        """`point` (..., 3 + periods) is in units of the priors' sds, from their means."""
+        """Return the parameters at `point` (..., 3 + periods), given in prior sds from the prior means."""
         free = _PRIORS[:, 0] + _PRIORS[:, 1] * point[..., :4]
         mean_rate, shape, odds, width = np.exp(np.moveaxis(free, -1, 0))
         recording = special.expit(_RECORDING_PRIOR[0] + _RECORDING_PRIOR[1] * point[..., 4:])
@@ -70,8 +70,9 @@ class Shared(NamedTuple):
 
 
 def markov_chain(shared: Shared, rates: Floats) -> tuple[Floats, Floats]:
-    """p (..., K) and P (..., K, K). The lowest node also stands for all the rates below it.
+    """Return the stationary law p (..., K) and the transitions P (..., K, K) of the rate.
 
+    The lowest node also stands for all the rates below it.
     A proposal from node i to node j is accepted with Barker's chance p_j/(p_i + p_j), which keeps p as
     Metropolis's does, and is smooth. A decade has two such steps.
     """
@@ -131,7 +132,7 @@ class DriftModel:
     def _forward(
         self, masses: Floats, matrix: Floats, recording: Floats
     ) -> tuple[float, list[Floats], list[Floats]]:
-        """The log-likelihood; then, by decade, the law of the rate given the record so far, and D/its sum."""
+        """Return the log-likelihood and, by decade, the rate's filtered law and the normalised D."""
         logs = self._counts[:, None] * np.log(self.rates) - (self._years @ recording)[:, None] * self.rates
         peaks = logs.max(axis=1)
         chances = np.exp(logs - peaks[:, None])
@@ -156,7 +157,7 @@ class DriftModel:
         return self._forward(masses, matrix, shared.recording)[1][-1], matrix
 
     def log_density(self, point: Floats) -> tuple[float, Floats]:
-        """Up to a constant, with its gradient: by the backward pass, and by differences of p and P."""
+        """Return the unnormalised log posterior and its gradient, by a backward pass and differences."""
         steps = _DIFFERENCE * np.eye(4, self.size)
         nearby = Shared.at(point + np.vstack([0 * point, steps, -steps]))
         (masses, matrices), recording = markov_chain(nearby, self.rates), nearby.recording[0]

@@ -23,9 +23,9 @@ from hazprobe.eruptions.priors import Priors
 _ALWAYS_CHECKED = (0.05, 0.25, 0.5, 0.75, 0.95)
 _SAFETY = 2
 _KNOT_ERROR = 5e-5
-"""In sds: what linear interpolation between a margin's knots can add to a quantile, at any level."""
+"""The error in sds that interpolating between a margin's knots can add to a quantile."""
 _LATTICE_ERROR = 1e-3
-"""Likewise for a convolution's lattice, whose error does not fall steadily from level to level."""
+"""The error in sds that a convolution's lattice can add. It does not fall steadily with the level."""
 _MOST_LEVELS = 10
 _MOST_NODES = 1_500_000_000
 
@@ -35,9 +35,9 @@ class Tolerance:
     """The largest errors that a fit may have."""
 
     sd: float
-    """For every mean, sd and quantile, in posterior standard deviations."""
+    """The error in any mean, sd or quantile, in posterior standard deviations."""
     probability: float
-    """For the probability below every quantile, the relative error of E μ, and the log evidence."""
+    """The error in any quantile's probability and in the log evidence, and the relative one in E μ."""
 
 
 FINE = Tolerance(sd=0.001, probability=0.001)
@@ -45,7 +45,7 @@ COARSE = Tolerance(sd=0.01, probability=0.005)
 
 
 def _posterior(masses: list[TileMass], priors: Priors) -> Posterior:
-    """Its `numerical_error` is only what one level can tell of itself."""
+    """Return one level's posterior. Its `numerical_error` is only what that level can tell alone."""
     shares, log_evidence = shares_of(masses)
     integrand = masses[0].tile.integrand
 

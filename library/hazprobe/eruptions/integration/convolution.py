@@ -30,7 +30,7 @@ def _sharpened(masses: Floats, excess_variance: Floats) -> Floats:
 
 
 class TiltedConvolution:
-    """U under falling `tilts`, a row each, at `points` lattice points. Each factor has `cells` cells."""
+    """The law of U on `points` lattice points, a row for each falling tilt, from `cells` cells a factor."""
 
     def __init__(
         self, factors: Sequence[Scale], window: Floats, tilts: Floats, points: int, cells: int

@@ -46,7 +46,7 @@ class Piece(NamedTuple):
 
 
 def gauss_piece(rule: Rule, masses: Floats) -> Piece:
-    """The density is the polynomial through a Gauss-Legendre rule's nodes."""
+    """Return the piece whose density is the polynomial through a Gauss-Legendre rule's nodes."""
     knots, integral = running_integral(len(masses))
     return Piece(rule.nodes, masses, rule.low + (rule.high - rule.low) * knots, integral @ masses)
 

@@ -63,7 +63,7 @@ def _midpoints(low: float, high: float) -> Rule:
 
 
 def integrate_as_published(likelihood: Likelihood, priors: Priors) -> Posterior:
-    """For one group with at most one uncertain recording. The method has no estimate of its own error."""
+    """Integrate on the paper's grid, for one group and at most one uncertain π. No error is known."""
     (group,) = likelihood.groups
     scales: list[Scale] = [
         FixedScale(prior.value) if isinstance(prior, Fixed) else PriorProbabilityScale(prior)

@@ -1,4 +1,4 @@
-"""Where each level puts its nodes: the surveyed regions, and the effort spent on each of their axes."""
+"""The placing of each level's nodes: the surveyed regions, and the effort spent on each axis."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -90,7 +90,7 @@ def _roughness(mass: TileMass) -> Floats:
 
 
 class Plan:
-    """Starts by keeping all that is less than `depth` below the peak of the log density."""
+    """The nodes of each level. The first keeps all within `depth` of the log density's peak."""
 
     def __init__(self, likelihood: Likelihood, priors: Priors, depth: float) -> None:
         self._integrand = Integrand(likelihood, _scales(likelihood, priors), order=12)

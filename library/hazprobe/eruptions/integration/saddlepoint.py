@@ -20,7 +20,7 @@ from hazprobe.eruptions.integration.scales import Scale
 from hazprobe.eruptions.integration.tilting import tilted
 
 _MOST_MISS = 0.2
-"""In the exponent, halfway between two tilts."""
+"""The largest error allowed in the exponent, halfway between two tilts."""
 _MOST_LOG_SD_STEP = 0.6
 _MOST_HALVINGS = 24
 
@@ -34,7 +34,7 @@ class Saddlepoint(NamedTuple):
     exponents: Floats
 
     def exponent(self, log_value: Floats) -> Floats:
-        """I at these values of log U."""
+        """Return the exponent I at these values of log U."""
         log_means, slopes = np.log(self.means), self.tilts * self.means
         left = np.clip(np.searchsorted(log_means, log_value) - 1, 0, len(log_means) - 2)
         width = log_means[left + 1] - log_means[left]
@@ -56,7 +56,7 @@ def _at(factors: Sequence[Scale], window: Floats, tilts: Floats) -> Saddlepoint:
 
 
 def _usable(table: Floats, least: float, most: float) -> Saddlepoint:
-    """In order, and without the tilts whose means rounding cannot tell from a neighbour's or an end."""
+    """Sort the tilts, and drop those whose means round to a neighbour's or to an end."""
     table = table[:, np.argsort(-table[0])]
     _, means, sds, _ = table
     distinct = np.r_[True, means[1:] > np.maximum.accumulate(means)[:-1] * (1 + 1e-12)]

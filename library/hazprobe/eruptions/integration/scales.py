@@ -55,7 +55,7 @@ class Scale(ABC):
         return np.exp(self.log_value(coordinate))
 
     def log_weight_on(self, rule: Rule) -> Floats:
-        """The weight as the nodes of a rule should feel it."""
+        """Return the log weight that each node of a quadrature rule should take."""
         return self.log_weight(rule.nodes)
 
 

@@ -25,7 +25,7 @@ class Region:
     """A scanned box. The lists have an array for each axis."""
 
     box: Floats
-    """(axes, 2): the least and the greatest coordinate."""
+    """The least and the greatest coordinate on each axis, as (axes, 2)."""
     nodes: list[Floats]
     drops: list[Floats]
     """The slice through each node lies at least this far below the peak, in the log density."""
@@ -57,7 +57,7 @@ class Region:
 
 @cache
 def _concavity_matrix(size: int) -> Floats:
-    """From values at Gauss nodes to minus their second derivative times the square of the wider gap."""
+    """Return the matrix from values at Gauss nodes to minus their second derivative times the gap²."""
     nodes = legendre_rule(size)[0]
     gaps = np.diff(nodes)
     matrix = np.zeros((size, size))
@@ -100,7 +100,7 @@ def _upper_bound(values: Floats, axes: list[int]) -> tuple[Floats, list[Floats]]
 
 
 def _log_integral_error(factor: Floats) -> Floats:
-    """By how much `log_integral` may be off, where a narrow peak in U falls between the nodes."""
+    """Return the possible error of `log_integral`, where a narrow peak in U falls between nodes."""
     if factor.shape[1] == 1:
         return np.zeros_like(factor[:, 0])
     rise = _upper_bound(factor, [1])[0].max(axis=1) - factor.max(axis=1)

@@ -22,12 +22,12 @@ from hazprobe.eruptions.integration.tiles import TileMass, shares_of
 from hazprobe.quadrature import Rule, product_weights, running_integral
 
 _TILT_SPACING = 1.5
-"""Between the means of neighbouring tilts, in standard deviations."""
+"""The distance between the means of neighbouring tilts, in standard deviations."""
 _MOST_LATTICE_POINTS = 20_000_000
 _LIGHT_NODE = 1e-4
-"""At the first level, no tilt is centred beyond the nodes of U that have this mass: the last reaches on."""
+"""The first level centres no tilt beyond the nodes of U that have this much mass."""
 _RANGE = -5.0, 15.0
-"""E-folds from its envelope beyond which the weight is taken as its nodes find it."""
+"""The weight is integrated finely only within this many e-folds of its smooth envelope."""
 
 
 class SummedScale(Scale):
@@ -112,7 +112,7 @@ class SummedScale(Scale):
         return self._convolution(heavy.min(), heavy.max(), self.fineness).margins(log_rest)
 
     def _convolution(self, low: float, high: float, fineness: float) -> TiltedConvolution:
-        """Under tilts whose means run from the coordinate `low` to `high`, and a little beyond."""
+        """Return the convolution under tilts whose means span the coordinates `low` to `high`."""
         last = min(int(np.searchsorted(self.knots, high)), len(self.knots) - 1)
         first = max(min(int(np.searchsorted(self.knots, low)) - 1, last - 1), 0)
         tilts = self.saddlepoint.tilts[first : last + 1]

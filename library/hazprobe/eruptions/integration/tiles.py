@@ -28,7 +28,7 @@ _NODES_OF_ALL_GROUPS = 2_000_000
 _FEWEST_PAIRS_A_BLOCK = 32
 _FEWEST_NODES_TO_SKIP = 500_000
 _MOST_INTERPOLATION_ERROR = 2.0
-"""In log mass. Beyond it no node is skipped."""
+"""No node is skipped if the interpolated log mass is off by more than this."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,12 @@ class Tile:
 
     @cached_property
     def log_values(self) -> list[Floats]:
-        """For each axis, the log of the parameter at its nodes."""
+        """The log of each axis's parameter at its nodes."""
         return [scale.log_value(rule.nodes) for scale, rule in self._axes]
 
     @cached_property
     def log_weights(self) -> list[Floats]:
-        """For each axis, the log of its scale's weight at its nodes."""
+        """The log of each axis's prior weight at its nodes."""
         return [scale.log_weight_on(rule) for scale, rule in self._axes]
 
     @property
@@ -81,21 +81,21 @@ class Tile:
 
     @cached_property
     def shape(self) -> Floats:
-        """α, for each pair."""
+        """The Gamma shape α of each pair."""
         shapes = self.integrand.likelihood.shape(np.exp(self.log_values[CV]))
         return np.repeat(shapes, len(self.log_values[RATE]))
 
     @cached_property
     def scale(self) -> Floats:
-        """1/β, for each pair."""
+        """The Gamma scale 1/β of each pair."""
         return np.exp(2 * self.log_values[CV][:, None] + self.log_values[RATE]).ravel()
 
     def axis(self, group: int) -> int:
-        """That of the group's U."""
+        """Return the axis of the group's U."""
         return SHARED_AXES + self.integrand.likelihood.classes.of_group[group]
 
     def uncertain(self, group: int) -> Floats:
-        """U, as a column."""
+        """Return the nodes of the group's U, as a column."""
         return np.exp(self.log_values[self.axis(group)])[:, None]
 
     @cached_property
@@ -218,7 +218,7 @@ def log_integral(log_factor: Floats, rule: Rule) -> Floats:
 
 
 def _masses(block: Block, log_shared: Floats, memory: Floats) -> tuple[float, Floats, Floats]:
-    """A block's greatest log mass; and, over that, its masses and all the classes' densities of U."""
+    """Return a block's peak log mass and, relative to it, its masses and each class's density of U."""
     tile, log_mass = block.tile, np.ascontiguousarray(log_shared[block.index])
     sums: list[tuple[Floats, Floats]] = []
     classes = tile.integrand.likelihood.classes
@@ -244,9 +244,9 @@ class TileMass:
     tile: Tile
     log_mass: float
     weights: Floats
-    """(θ, pair)."""
+    """The share of the tile's mass at each node, as (θ, pair)."""
     margins: list[Floats]
-    """For each axis, the mass at its nodes."""
+    """The share of the mass at the nodes of each axis."""
 
 
 def shares_of(masses: Sequence[TileMass]) -> tuple[Floats, float]:

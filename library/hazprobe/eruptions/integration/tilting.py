@@ -16,7 +16,7 @@ from hazprobe.eruptions.integration.scales import Scale
 _SCAN = np.linspace(0, 1, 13)
 _MOST_ZOOMS = 40
 _END_WEIGHTS = 1 + np.array([2, -3, 1]) / 24
-"""Of the outermost cells: they add Euler and Maclaurin's h²f′/24 to the midpoint rule."""
+"""The outermost cells' weights, which add Euler and Maclaurin's h²f′/24 to the midpoint rule."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Tilted:
         return self.low + self.step * float(self.masses.shape[1])
 
     def cdf(self, values: Floats) -> Floats:
-        """At `values` (tilts, any), with the density taken as linear across a cell."""
+        """Return the CDF at `values` (tilts, any), with the density taken as linear across a cell."""
         positions = (self.scale.coordinate(values) - self.low[:, None]) / self.step[:, None]
         slopes = np.clip(np.gradient(self.masses, axis=1), -2 * self.masses, 2 * self.masses)
         below = np.cumulative_sum(self.masses, axis=1, include_initial=True)
@@ -68,7 +68,7 @@ class Tilted:
 
 
 def _cell_and_part(positions: Floats, cells: int) -> tuple[Ints, Floats]:
-    """For each row's fractional columns: the flat index into (rows, `cells`), and the fraction beyond it."""
+    """Split each row's fractional columns into a flat index into (rows, `cells`) and a remainder."""
     positions = np.clip(positions, 0, cells)
     left = np.minimum(positions.astype(np.int64), cells - 1)
     return left + cells * np.arange(len(left))[:, None], positions - left
@@ -82,7 +82,7 @@ def interpolate_rows(table: Floats, positions: Floats) -> Floats:
 
 
 def _cell_masses(heights: Floats) -> Floats:
-    """From the density at the cells' middles, with the h²f″/24 that the midpoint rule leaves out."""
+    """Return the cells' masses from their central densities, with the midpoint rule's h²f″/24 added."""
     second = np.diff(heights, 2)
     masses = np.maximum(heights + np.column_stack([second[:, 0], second, second[:, -1]]) / 24, 0)
     masses /= masses.sum(axis=1, keepdims=True)

@@ -7,7 +7,7 @@ from hazprobe.significance.tails import Tails, poisson_tails
 
 
 def count_tails(count: int, means: Floats) -> Tails:
-    """Of a Poisson count whose mean is any of the draws `means` (D,), with equal chances."""
+    """Return the tails of a Poisson count whose mean is any of the draws `means` (D,), equally likely."""
     at_least, at_most = poisson_tails(count, means)
     return Tails(float(at_least.mean()), float(at_most.mean()))
 

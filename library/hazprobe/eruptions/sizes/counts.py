@@ -28,7 +28,7 @@ class Records(NamedTuple):
     type: Ints
     region: Ints
     eruptions: Ints
-    """(R, K)"""
+    """(R, K) The eruptions in each size class."""
     volcanoes: Ints
     """(R,) How many have each record."""
     of_volcano: Ints
@@ -42,9 +42,9 @@ class SizeCounts:
     years: Floats
     """(G, J, K) The years in which a class is counted."""
     type: Ints
-    """(V,) Numbered from 0."""
+    """(V,) Each volcano's type, numbered from 0."""
     region: Ints
-    """(V,) Numbered from 0."""
+    """(V,) Each volcano's region, numbered from 0."""
 
     @cached_property
     def records(self) -> Records:
@@ -57,5 +57,5 @@ class SizeCounts:
 
 
 def or_larger(by_class: NDArray[NumberT]) -> NDArray[NumberT]:
-    """From each class, on the last axis, to that class and all above it."""
+    """Sum each size class, on the last axis, with all the larger ones."""
     return np.cumsum(by_class[..., ::-1], axis=-1)[..., ::-1]

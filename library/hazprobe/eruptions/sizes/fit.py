@@ -1,4 +1,4 @@
-"""From chains of the shared parameters to the posterior of chosen volcanoes' rates.
+"""The posterior of chosen volcanoes' rates, from chains of the shared parameters.
 
 Means, standard deviations and chances are exact given each draw, so only the shared parameters leave a Monte
 Carlo error in them. Quantiles come from draws of the rates themselves.
@@ -25,19 +25,19 @@ class Chain(NamedTuple):
     """D draws, and what they imply for the chosen volcanoes, whose R distinct records are in order."""
 
     effects: Floats
-    """(D, P)"""
+    """(D, P) The draws of the standard normal effects."""
     mean: Floats
     """(R, K) This and the next two are `Moments`, averaged over the draws."""
     square: Floats
     chance: Floats
     total_mean: Floats
-    """(D, K) Of the sum of the volcanoes' rates."""
+    """(D, K) The mean of the sum of the volcanoes' rates, given each draw."""
     total_variance: Floats
-    """(D, K)"""
+    """(D, K) The variance of that sum."""
     total_chance: Floats
-    """(D, H, K) Of an eruption at one or more of the volcanoes."""
+    """(D, H, K) The chance of an eruption at one or more of the volcanoes."""
     total_draws: Floats
-    """(D, repeats, K)"""
+    """(D, repeats, K) Draws of the sum of the rates."""
     recording: Floats
     """(D, J, K) The share of the volcanoes' eruptions, in each class alone, that a period's record holds."""
 
@@ -68,14 +68,14 @@ def run_chain(
 
 
 class Rates(NamedTuple):
-    """Of each class or larger, on the last axis."""
+    """Posterior rates of eruptions of each size class or larger. The last axis is the class."""
 
     mean: Floats
     sd: Floats
     draws: Floats
-    """On the first axis."""
+    """Draws of the rates, along the first axis."""
     chance: Floats
-    """Of an eruption within each horizon, on the first axis."""
+    """The chance of an eruption within each horizon. The first axis is the horizon."""
 
 
 @dataclass
@@ -94,9 +94,9 @@ class SizeFit:
             chance=self._all.total_chance.mean(axis=(0, 1)),
         )
         self.standard_error = standard_error(self._all.total_mean)
-        """(K,) Of `total.mean`."""
+        """(K,) The Monte Carlo standard error of `total.mean`."""
         self.recording: Floats = np.concatenate(self._all.recording)
-        """(draws, J, K)"""
+        """(draws, J, K) Draws of the recording probabilities."""
 
     def of_records(
         self, model: SizeModel, volcanoes: Ints, random: np.random.Generator

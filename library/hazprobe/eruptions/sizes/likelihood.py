@@ -28,23 +28,23 @@ class Conditional(NamedTuple):
     """What one value of the shared parameters implies."""
 
     recording: Floats
-    """(G, J, K) π"""
+    """(G, J, K) The recording probabilities π."""
     recorded_years: Floats
-    """(G, K) E"""
+    """(G, K) The recorded years E."""
     shape: Floats
-    """(K,) a"""
+    """(K,) The Gamma shapes a."""
     prior_weight: Floats
-    """(N,) Of each node."""
+    """(N,) The prior probability of each node in log u."""
     factor: Floats
-    """(K, N) f"""
+    """(K, N) The factors f by which a volcano's activity raises its rates."""
     odds: Floats
-    """(C, K, N) y"""
+    """(C, K, N) The negative binomial's odds y."""
     log_odds: Floats
     """(C, K, N) log(1 + y)"""
     scale: Floats
-    """(C, K) μ / a"""
+    """(C, K) The Gamma scales μ / a."""
     weight: Floats
-    """(R, N) Of each node, given a record."""
+    """(R, N) The posterior probability of each node, given a record."""
     log_sum: Floats
     """(R,) The log of the sum over nodes."""
 

@@ -60,7 +60,7 @@ class Priors:
         return Shared(*(flat[start:end].reshape(shape) for start, end, shape in pieces))
 
     def pull_back(self, gradient: Shared) -> Floats:
-        """From a gradient with respect to `Shared` to one with respect to the effects."""
+        """Convert a gradient with respect to `Shared` into one with respect to the effects."""
         return np.asarray(self._transposed @ np.concatenate([piece.ravel() for piece in gradient]))
 
 

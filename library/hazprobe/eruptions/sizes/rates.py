@@ -18,18 +18,18 @@ _SUM_LARGER = np.tri(CLASSES).T
 
 
 class Moments(NamedTuple):
-    """Of R records' rates, exact given the shared parameters."""
+    """The moments of R records' rates, which are exact given the shared parameters."""
 
     mean: Floats
-    """(R, K)"""
+    """(R, K) The mean rate."""
     square: Floats
     """(R, K) The mean of the rate's square."""
     chance: Floats
-    """(H, R, K) Of an eruption within each of H horizons."""
+    """(H, R, K) The chance of an eruption within each of H horizons."""
 
 
 class ConditionalRates:
-    """Given one value of the effects (P,). Records are chosen by their indices."""
+    """The rates given one value of the effects (P,). Records are chosen by their indices."""
 
     def __init__(self, model: SizeModel, effects: Floats) -> None:
         self._model = model
@@ -38,7 +38,7 @@ class ConditionalRates:
         self._shapes = self._at.shape + model.counts.records.eruptions
 
     def moments(self, records: Ints, horizons: Sequence[float]) -> Moments:
-        """Given u, the chance of no eruption in h years is Π_k (1 + h s_k)^−(a_k + n_k)."""
+        """Return the moments. Given u, no eruption in h years has chance Π_k (1 + h s_k)^−(a_k + n_k)."""
         cell, weight = self._model.cell[records], self._at.weight[records]
         # Row k has the shapes of class k and of those above it.
         shapes, scales = _SUM_LARGER * self._shapes[records, None, :], self._scales[cell]
@@ -60,7 +60,7 @@ class ConditionalRates:
         return np.asarray((true * self._at.recording).sum(axis=0) / np.maximum(true.sum(axis=0), 1e-300))
 
     def draws(self, records: Ints, repeats: int, random: np.random.Generator) -> Floats:
-        """(repeats, R, K). A record that is listed twice stands for two volcanoes."""
+        """Draw rates, as (repeats, R, K). A record that is listed twice stands for two volcanoes."""
         below = np.cumsum(self._at.weight, axis=1)[records]
         node = (below > random.random((repeats, len(records), 1))).argmax(axis=2)
         gammas = random.standard_gamma(self._shapes[records], (repeats, len(records), CLASSES))

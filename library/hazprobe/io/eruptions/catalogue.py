@@ -210,7 +210,7 @@ def _check_no_remark(rows: Rows) -> None:
 
 
 def _damage_columns(table: Table) -> list[str]:
-    """A column of deaths in a whole catalogue is mostly empty."""
+    """Return the columns of deaths or damage, if they are too full for a complete catalogue."""
     columns = [column for column in table.columns if _DAMAGE.fullmatch(column.key)]
     rows = zip(*(column.edited(lambda text: text.strip("0.")).texts() for column in columns), strict=True)
     is_noaa = {column.key for column in table.columns} >= _OF_NOAA
@@ -218,7 +218,7 @@ def _damage_columns(table: Table) -> list[str]:
 
 
 def _check_rows_name_volcanoes(columns: Sequence[Column], years: Sequence[float | None]) -> None:
-    """In a list that names each volcano once, above its eruptions, all but the first would be lost."""
+    """Refuse a list that names each volcano only once, since its other eruptions would be lost."""
     texts = [column.texts() for column in columns]
     if None not in texts[0] and _DITTO.isdisjoint(map(str.lower, columns[0].distinct)):
         return
@@ -241,7 +241,7 @@ def _sizes(column: Column, scale: Scale) -> Sequence[float | None]:
 
 
 def _holds_standings(column: Column) -> bool:
-    """Whatever its header. Uncertain alone could be said of a date, and a column with blanks may be notes."""
+    """Tell by its cells whether a column says Confirmed or Uncertain. One with blanks may be notes."""
     every_cell = holding(r"(confirmed|uncertain|discredited)( eruption)?", all)
     return every_cell(column) and holding("confirmed.*")(column) and all(column.texts())
 

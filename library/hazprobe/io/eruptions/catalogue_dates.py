@@ -36,7 +36,7 @@ def years_in(column: Column) -> list[float | None]:
 
 
 def start_years(table: Table, headers: Headers) -> list[float | None]:
-    """Negative for BCE. From the first that a row has of a year, a date and its years before present."""
+    """Return each row's year, from its year, its date or else its years BP. BCE is negative."""
     year, day, era, age = (headers.find(table, role) for role in ("year", "date", "era", "year_bp"))
     years: list[float | None] = years_in(year) if year else [None] * len(table)
     if day:
@@ -58,7 +58,7 @@ def start_years(table: Table, headers: Headers) -> list[float | None]:
 
 
 def end_years(table: Table, headers: Headers) -> list[float | None]:
-    """Infinite if it continues, which GVP's site marks with > and its web service with True."""
+    """Return each end year, or infinity if it continues: GVP's site writes > and its service True."""
     ends: list[float | None] = [None] * len(table)
     if end := headers.find(table, "end"):
         ends = years_in(end.edited(lambda text: "" if _CONTINUING.match(text) else text))

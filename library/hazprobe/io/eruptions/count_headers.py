@@ -31,7 +31,7 @@ def spans_in(text: str) -> list[Years]:
 
 
 def span_headers(headers: Sequence[str]) -> dict[int, tuple[Years, Meaning | None]]:
-    """By position, each header that names one span of years, and what its other words say it holds."""
+    """Map the position of each header that names one span of years to that span and its meaning."""
     found = {}
     for position, header in enumerate(headers):
         # The dash of eruptions-1600-1799 joins words, and is no minus sign.

@@ -18,7 +18,7 @@ from hazprobe.notices import Notice, WarningCode
 TELLING_ROWS = 5
 """A volcano does not by chance equal the sum of this many others that erupted."""
 TELLING_QUIET = 5
-"""Where this many quiet volcanoes were due, the chance of none is under 1%."""
+"""If this many quiet volcanoes are expected, the chance of none is under 1%."""
 FEWEST_GROUPS = 3
 
 _EVERYTHING = re.compile(r"(all|overall|world(wide)?|global|whole|combined)\b", re.IGNORECASE)
@@ -26,7 +26,7 @@ _FREQUENCY = headed(r"n|counts?|weight|.*volcanoes.*")
 _LABELS = ("id", "name", "country", "group")
 
 Values = Mapping[str, Sequence[Any]]
-"""By field, one value a row."""
+"""The values of each field, one a row."""
 
 
 def unused_columns(table: Table, columns: Mapping[str, Column], values: Values) -> list[Column]:
@@ -112,7 +112,7 @@ def check_rows_are_not_sums(table: Table, columns: Mapping[str, Column], values:
 
 
 def warn_of_no_quiet(rows: Rows) -> list[Notice]:
-    """With f_k volcanoes of k eruptions, any mixture of Poisson rates expects f_0 >= f_1² / (2 f_2) or so."""
+    """Warn if no volcano is quiet. Any Poisson mixture expects about f_1² / (2 f_2) or more to be."""
     volcanoes: Counter[int] = Counter()
     for eruptions, frequency in zip(rows["eruptions"], rows["volcanoes"], strict=True):
         volcanoes[sum(eruptions)] += frequency or 1

@@ -69,7 +69,7 @@ _LAYOUT = {
 }
 
 Columns = dict[str, Column]
-"""By the field of a row that each gives: `name`, `eruptions[1]`."""
+"""The column that gives each field of a row, such as `name` or `eruptions[1]`."""
 
 
 def read_count_rows(table: Table) -> Counts:

@@ -59,9 +59,9 @@ class LevelColumns:
     columns: Sequence[Column]
     levels: Floats
     units: set[str]
-    """Those that the headers name."""
+    """The units that the headers name."""
     annual: bool
-    """Whether they say that the probabilities are annual."""
+    """Whether the headers say that the probabilities are annual."""
 
     @classmethod
     def of(cls, table: Table) -> "LevelColumns":
@@ -106,7 +106,7 @@ def sites_of(table: Table) -> list[Site]:
 
 
 def chosen_rows(table: Table, origin: ExportHeader, measures: Measures) -> list[int]:
-    """Those of the measure under test."""
+    """Return the rows of the intensity measure under test."""
     column = table.find(*MEASURE)
     texts = column.texts() if column else [origin.imt] * len(table)
     chosen = {text: measures.is_chosen(_measure(text)) for text in dict.fromkeys(texts)}
@@ -136,7 +136,7 @@ def stated_units(table: Table, curves: LevelColumns, rows: Sequence[int]) -> fro
 
 
 def unused_columns(table: Table, values: Sequence[Column], *own: Sequence[str]) -> list[Notice]:
-    """Names the columns that are not read, given the names of the reader's `own`."""
+    """Warn of the columns that are not read. `own` has the headers of the caller's own fields."""
     fields = {
         names[0]: table.find(*names) for names in (*own, SITE, LONGITUDE, LATITUDE, VS30, TIME, MEASURE, UNIT)
     }

@@ -39,12 +39,10 @@ def _kind(headers: Sequence[str]) -> str | None:
 
 @dataclass(frozen=True)
 class Shaking:
-    """Values of the fields, each with its earthquake, its branch and its site, in the order of the
-    branches.
-    """
+    """Ground motions, each with its earthquake, its branch and its site, sorted by branch."""
 
     events: NDArray[np.int32]
-    """The ranks of their ids."""
+    """Each value's earthquake, as the rank of its id."""
     branches: NDArray[np.int32]
     sites: NDArray[np.int32]
     values: Floats
@@ -145,7 +143,7 @@ def _joined(pieces: Iterable[list[NDArray[Any]]], what: str, file: LongTable) ->
 
 
 class _Lookup:
-    """From ids to their positions among the known ones."""
+    """A map from ids to their positions among the known ones. It refuses an unknown id."""
 
     def __init__(self, known: NDArray[Any], file: LongTable, what: str, source: str) -> None:
         self._order = np.argsort(known, kind="stable").astype(np.int32)

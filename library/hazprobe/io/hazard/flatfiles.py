@@ -12,7 +12,7 @@ class FlatfileLayout(NamedTuple):
     owner: str
     is_header: Callable[[Sequence[str]], bool]
     names: Mapping[str, tuple[str, ...]]
-    """The headers of each field. Of a number, each row has the first that is filled."""
+    """The headers of each field. A numeric field takes the first of them that a row has filled."""
     motion: Callable[[str], Motion | None]
     is_signed: bool = False
 
@@ -23,7 +23,7 @@ _NGA = re.compile(r"(pg[avd]) ?\((.+)\)|t(\d+\.\d+)s|sa\((\d+\.\d+)\)", re.IGNOR
 
 
 def _geonet(header: str) -> Motion | None:
-    """Its spectra go by frequency, to four decimals."""
+    """Read a GeoNet header. Its spectra are named by frequency, to four decimals."""
     if not (match := _GEONET.fullmatch(header)):
         return None
     imt = match[1].upper() if match[1] else f"SA({1 / float(match[2]):.3g})"

@@ -115,7 +115,7 @@ _OF_PARTS = {
 
 
 def lookalikes(part: str, absent: Collection[str]) -> list[Lookalike]:
-    """`absent` are the fields that the part may have and the table lacks."""
+    """Return the columns to look out for. `absent` are the part's fields that the table lacks."""
     # With places, stations are told apart whatever their names.
     stations = [_STATION] if part == "series" or "lon" in absent else []
     every = [*_OF_FIELDS, *stations, *_STANDING, *_OF_PARTS[part]]

@@ -122,7 +122,7 @@ def model_in(files: Sequence[Upload]) -> HazardModel:
 
 
 def _read_files(uploads: Sequence[Upload], given: EnsembleInput) -> Ensemble:
-    """The branches if the files have them, and else the statistics."""
+    """Read the branches if the files have them, and else the statistics."""
     files = unpack(uploads, streamed=True)
     # Realizations first: their number shows at once whether the branches are past their limit.
     files.sort(key=lambda file: ("realizations" not in file.name.lower(), file.name))

@@ -45,11 +45,11 @@ class _CurveFile:
     origin: ExportHeader
     upload: Upload
     values: Floats | None
-    """By site and level. None if they are read only at the sites in use."""
+    """The curves by site and level, or None if they are read only at the sites in use."""
 
 
 class Export:
-    """Keeps numbers of the chosen IMT alone and, if the export is large, only at the sites in use."""
+    """An export's curves for the chosen IMT. A large one's are kept only at the sites in use."""
 
     def __init__(self, given: EnsembleInput, measures: Measures, table_of: Callable[[Upload], Table]) -> None:
         self._given = given
@@ -66,7 +66,7 @@ class Export:
 
     @property
     def has_branches(self) -> bool:
-        """With one realization, the engine exports its curves only as the mean."""
+        """Whether there are branches. The engine exports a lone realization's curves only as the mean."""
         weights = self._realizations.weights if self._realizations else self._given.weights
         return bool(self._branches or (self._means and weights and len(weights) == 1))
 
@@ -78,7 +78,7 @@ class Export:
         self._realizations = found
 
     def add_curves(self, origin: ExportHeader, upload: Upload, table: Table | None = None) -> None:
-        """A branch's `table` is read only if it is needed."""
+        """Add a file of curves. A branch's `table` is read only if it is needed."""
         if origin.statistic not in (None, "mean") or not self._measures.is_chosen(origin.imt):
             return
         values = None
@@ -147,7 +147,7 @@ class Export:
         return read(list(range(len(sites))))
 
     def _columns(self, origin: ExportHeader, table: Table) -> LevelColumns:
-        """Of a table that has the sites and the levels of the export's first."""
+        """Return a table's level columns. Its sites and levels must be those of the export's first."""
         check_limit("max_branches", len(table), "sites", origin.name)
         columns, sites = LevelColumns.of(table), sites_of(table)
         if self._grid is None:
@@ -174,7 +174,7 @@ class Export:
         return columns.values(self._given)[sites]
 
     def note(self, origin: ExportHeader) -> ExportHeader:
-        """Checksums tell calculations apart. Files without one are told apart by their names."""
+        """Refuse a file of another calculation, as its checksum or else its name shows."""
         for other in self._origins:
             what = "checksum" if origin.checksum and other.checksum else "calculation"
             own, others = getattr(origin, what), getattr(other, what)

@@ -27,9 +27,9 @@ class ExportHeader:
     investigation_time: float | None
     imt: str | None
     statistic: str | None
-    """`mean`, `std`, `max` or `quantile`; None for a branch."""
+    """One of `mean`, `std`, `max` and `quantile`, or None for a branch."""
     fraction: float | None
-    """A quantile's."""
+    """The quantile's probability, if the statistic is a quantile."""
     number: int | None
     path: str | None
     """The branch path, which old files give in place of a number."""

@@ -24,7 +24,7 @@ _NUMBERS = b"0123456789.Ee+-,"
 
 
 def branch_header(file: Upload) -> ExportHeader | None:
-    """From the first two lines alone, if they are those of a branch's curves."""
+    """Return what the first two lines say, if they are those of a branch's curves."""
     if not (head := _HEAD.match(file.source.head(_HEAD_BYTES))):
         return None
     cells = next(csv.reader([(head["title"] or b"").decode()], skipinitialspace=True))
@@ -38,7 +38,7 @@ class RowLayout:
 
     header: bytes
     sites: list[bytes]
-    """Each row, up to its first probability."""
+    """Each row's text before its first probability."""
     levels: int
 
     @classmethod
@@ -57,7 +57,7 @@ class RowLayout:
         )
 
     def curves(self, content: bytes, sites: Sequence[int]) -> Floats | None:
-        """By site and level, if the file is whole and has this header and every one of these sites."""
+        """Return the curves at these sites, if the file is whole and has the same header and sites."""
         head = _HEAD.match(content)
         if not (head and head["header"] == self.header and content.endswith(b"\n")):
             return None

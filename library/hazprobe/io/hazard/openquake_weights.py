@@ -30,7 +30,7 @@ UNCHECKED = Notice(
 
 
 def in_order(files: Sequence[ExportHeader], listed: Realizations | None, given: EnsembleInput) -> list[int]:
-    """The index of each realization's file. Never paired by the order of the files."""
+    """Return the index of each realization's file. The order of the files is never relied on."""
     weights = given.weights
     if listed is None and weights is None:
         raise InputError.at(

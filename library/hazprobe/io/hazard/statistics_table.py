@@ -90,7 +90,7 @@ def _location(columns: Sequence[Column], rows: Sequence[int], site: int, point: 
 
 
 def _map_columns(table: Table, measures: Measures) -> dict[float, Column]:
-    """Those of the chosen measure, by falling probability."""
+    """Return the map columns of the chosen measure, by falling probability."""
     found: dict[float, Column] = {}
     for column in table.columns:
         if (match := map_header(column.header)) and measures.is_chosen(match["imt"]):
@@ -106,7 +106,7 @@ def _statistic_of(origin: ExportHeader) -> Statistic | None:
 
 
 def _statistics(column: Column) -> list[Statistic | None]:
-    """None for one that is not used. If any fractile is above 1, all are in percent."""
+    """Return each row's statistic, or None if it is not used. A fractile above 1 makes all percent."""
     texts = column.texts()
     found: dict[str | None, Statistic | None] = {}
     numbers: dict[str | None, float] = {}

@@ -33,7 +33,7 @@ def usgs_layers(file: Upload, measures: Measures) -> Iterator[Layer]:
 
 
 def _curves(answer: Any) -> Iterator[tuple[str, Any, Any, Any]]:
-    """The measure, the place, the levels and the rates of each: as served up to 2014's model, and since."""
+    """Yield each curve's measure, place, levels and rates, from the layout of 2014 or the newer one."""
     if isinstance(answer["response"], list):
         for each in answer["response"]:
             about = each["metadata"]

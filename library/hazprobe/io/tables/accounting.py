@@ -23,16 +23,16 @@ class Lookalike(NamedTuple):
     field: str | None = None
     """The field that would read it."""
     advice: str = ""
-    """What to do, where no field would read it. By default, to choose rows by it."""
+    """The remedy where no field would read the column. The default is to choose rows by it."""
 
 
 def headed(pattern: str) -> Sign:
-    """The whole of the header's key matches."""
+    """Return a test that the whole of a header's key matches `pattern`."""
     return lambda column: bool(re.fullmatch(pattern, column.key))
 
 
 def holding(pattern: str, how_many: Callable[[Iterable[object]], bool] = any) -> Sign:
-    """The whole text of `any` or `all` of the filled cells matches, in any letter case."""
+    """Return a test that `any` or `all` of the filled cells match `pattern` whole, in any case."""
     matches = re.compile(pattern, re.IGNORECASE).fullmatch
     return lambda column: how_many(map(matches, column.distinct))
 
@@ -42,7 +42,7 @@ def varies(column: Column) -> bool:
 
 
 def counts_things(column: Column) -> bool:
-    """Whole numbers that are neither all 1 nor the numbers of the rows."""
+    """Tell whether a column has whole numbers that are neither all 1 nor the rows' numbers."""
     if not holding(r"\d[\d,. ]*", all)(column) or holding(r"1([.,]0+)?", all)(column):
         return False
     texts = [text and re.sub(r"[.,]0+$", "", text) for text in column.texts()]

@@ -27,7 +27,7 @@ class Grid:
 
     @cached_property
     def flat(self) -> list[Cell]:
-        """Row after row. A slice of this is much the quickest way to a column."""
+        """All the cells, row after row. A slice of this is much the quickest way to a column."""
         return list(chain.from_iterable(self.cells))
 
     def location(self, index: int) -> str:
@@ -35,11 +35,11 @@ class Grid:
 
 
 class Column:
-    """Each reading gives one value a row. `least` and `most` are inclusive bounds."""
+    """A column of cells. Each method reads one value a row, and `least` and `most` are inclusive."""
 
     def __init__(self, header: Cell, position: int, rows: Grid, field: str | None = None) -> None:
         self.header = cell_text(header)
-        """As the file has it, without stray spaces. Empty if the column has none."""
+        """The header as the file has it, without stray spaces. It is empty if there is none."""
         self.field = field
         """The field that `tables` maps to this column, if any."""
         self.name = field or self.header
@@ -103,7 +103,7 @@ class Column:
         return InputError.at(self.location(index), message)
 
     def texts(self) -> list[str | None]:
-        """None for a blank, which NA, N/A, NaN, null and a lone dash are too."""
+        """Return each cell's text, or None for a blank. NA, N/A, NaN, null and a lone dash are blanks."""
         return list(map(self._filled_texts.get, self._cells))
 
     def text(self, index: int) -> str:

@@ -58,7 +58,7 @@ _SECONDS_A_DAY = 86_400
 
 
 def moments_in(column: Column, *, latest: float = float("inf")) -> list[Moment | None]:
-    """Years, with an era before or after, and dates, with a time or not. A time zone is not applied.
+    """Read years, with an era or not, and dates, with a time or not. A time zone is not applied.
 
     Day and month come in the order that the column shows, as 27/08/1883 does. Where it shows none,
     01/02/1883 tells its year alone. A number above `latest` is refused.

@@ -23,7 +23,7 @@ _LETTERS_AT_ONCE, _LONGEST_LINE = 2**21, 10_000
 class LongTable:
     upload: Upload
     head: Table
-    """Its title and its columns, without any rows."""
+    """The table's title and columns, without any rows."""
     advice: str
     """What a user should do about a faulty row."""
 

@@ -21,7 +21,7 @@ class Guide:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        """By a header's key. A column that has the name of a mapped field gives way to the mapped one."""
+        """The field of each header's key. A column named like a mapped field gives way to the mapped one."""
         columns = self.options.columns
         nameless = dict.fromkeys(map(header_key, [*columns, *self.options.ignore]), "")
         return nameless | {header_key(header): name for name, header in columns.items()}
@@ -74,7 +74,7 @@ def guide_of(upload: Upload) -> Guide:
 
 
 def matcher(wanted: Sequence[str]) -> Callable[[Cell], bool]:
-    """Whatever the case. A number matches however it is written, so that 0.2 takes 0,20."""
+    """Return a test of cells that ignores case. Numbers match by value, so 0.2 takes 0,20."""
     patterns = [text.casefold() for text in wanted]
     numbers = {number for text in wanted for number in readings_of(text)[:1]}
 

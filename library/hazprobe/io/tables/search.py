@@ -140,7 +140,7 @@ def _what_was_found(candidates: Sequence[_Candidate]) -> str:
 
 
 class FileKind(NamedTuple):
-    """What a part takes."""
+    """The kind of table that a file part takes."""
 
     what: str
     is_header: Callable[[Sequence[str]], object]
@@ -148,7 +148,7 @@ class FileKind(NamedTuple):
 
 @contextmanager
 def naming_misplaced(uploads: Uploads, kinds: Mapping[str, FileKind]) -> Iterator[None]:
-    """Where a reader finds no header of its own, look for that of another part. The first kind wins."""
+    """If a reader finds no header of its own, name the first other part whose header the file has."""
     try:
         yield
     except NoTableError as error:

@@ -24,7 +24,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 @dataclass(frozen=True)
 class Sheet:
     rows: Callable[[], Iterator[NumberedRow]]
-    """Starts again at the top with each call, and reads no further than it is asked to."""
+    """A function that yields the rows lazily, from the top at each call."""
     name: str | None = None
     delimiter: str | None = None
     ends_mid_line: bool = False

@@ -23,9 +23,9 @@ from hazprobe.limits import limits
 from hazprobe.wording import quoted, some_quoted
 
 TELLING_ROWS = 10
-"""After this many whole rows and no short one, a last row that breaks off was not typed so."""
+"""A short last row is taken as cut off if this many whole rows, and no short one, precede it."""
 SPARE_ROWS = 1000
-"""Read past a limit on rows, since Total rows do not count towards it."""
+"""This many rows are read past a limit on rows, since Total rows do not count towards it."""
 
 _NOTE = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)|```|\*|(sources?|notes?|credits?) ?:", re.IGNORECASE)
 
@@ -87,7 +87,7 @@ class Table:
         ]
         self._total_columns = [column for column in columns if is_total(column.name)]
         self.columns = [column for column in columns if not is_total(column.name)]
-        """In the file's order, without any Total or Sum column, and those that `tables` ignores."""
+        """The columns in the file's order, but for Total or Sum columns and those that `tables` ignores."""
 
     def __len__(self) -> int:
         return len(self._rows.numbers)
@@ -147,7 +147,7 @@ class Table:
                 check_down(column, self._rows, self._totals, weights)
 
     def check_total_of_rows(self) -> None:
-        """For a list, where nothing adds up: a Total row's only number must count its rows, or be a sum."""
+        """Check a Total row under a list. Its only number must count the rows, or be a sum."""
         if len(self._totals.numbers) == 1:
             printed = [column for column in self.columns if column.over(self._totals).holds_numbers()]
             if len(printed) == 1:
@@ -161,7 +161,7 @@ class Table:
         return by_key
 
     def _position(self, header: str, option: str) -> int:
-        """Of the column that an option of `tables` names."""
+        """Return the position of the column that an option of `tables` names."""
         keys = list(map(header_key, self._headers))
         if header_key(header) not in keys:
             raise InputError.at(

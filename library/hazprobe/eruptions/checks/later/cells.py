@@ -17,14 +17,14 @@ _TINY = 1e-100
 
 
 def _heavy(weights: Floats) -> Ints:
-    """All but the lightest, which together are negligible."""
+    """Return the indices of all weights but the lightest, which together are negligible."""
     kept = np.flatnonzero(weights)
     order = kept[np.argsort(weights[kept])]
     return np.sort(order[weights[order].cumsum() > NEGLIGIBLE_MASS])
 
 
 def _log_variation(mean: Floats, variance: Floats) -> Floats:
-    """Of the squared coefficient of variation. What is small beside the Poisson's own is not told apart."""
+    """Return log CV², floored so that variation far below a Poisson count's own is ignored."""
     return np.log(variance / mean**2 + 0.01 / (1 + mean))
 
 
@@ -55,7 +55,7 @@ def _grouped(weights: Floats, mean: Floats, variance: Floats, log_variation: Flo
 
 
 def representatives(weights: Floats, cumulants: Floats) -> tuple[Ints, Floats, Floats]:
-    """For each cell: a heavy node near its centre, the cell's weight, and its mean over that node's.
+    """Return a heavy node near each cell's centre, the cell's weight, and its mean over that node's.
 
     `weights` is (nodes,). `cumulants` is (3, nodes), and is of the Poisson count's mean at each node.
     """

@@ -18,7 +18,7 @@ def _complex(real: Floats, imaginary: Floats) -> Complexes:
 
 
 def _sine_and_versine(angle: Floats) -> tuple[Floats, Floats]:
-    """sin and 1 - cos."""
+    """Return the sine and 1 - cosine of the angle."""
     tangent = np.tan(angle / 2)
     sine = 2 * tangent / (1 + tangent * tangent)
     return sine, sine * tangent

@@ -25,10 +25,10 @@ class Term(NamedTuple):
 
     shape: Floats
     scale: Floats
-    """c."""
+    """The scale c = h/(β + e)."""
     copies: Floats | float = 1
     active: Floats | None = None
-    """None where it is certain."""
+    """The probability of being active, or None where that is certain."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Points:
 
 
 def cumulants(terms: Iterable[Term]) -> list[Floats]:
-    """The first three of T's Poisson mean, in the terms' shape. T's variance is the sum of the first two.
+    """Return three cumulants of T's Poisson mean. T's variance is the sum of the first two.
 
     A certain term adds k c, k c² and 2 k c³, with k its shape: the cumulants of a Gamma.
     """

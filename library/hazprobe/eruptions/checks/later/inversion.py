@@ -30,12 +30,12 @@ _PROBES = 257
 
 @dataclass(frozen=True)
 class _Block:
-    """For counts, less the law's least, that are below half the period."""
+    """The generating function on a circle. It serves shifted counts below half the `period`."""
 
     period: int
     log_z: Complexes
     values: Complexes
-    """Of G, for the count less its least."""
+    """The generating function G at each `log_z`, for the count minus its least possible value."""
 
     def tails(self, counts: Floats, share: float = 1) -> Floats:
         """P(T ≤ k) and P(T > k), as rows, from this `share` of the frequencies."""
@@ -61,7 +61,7 @@ class _Block:
 
 
 class InvertedLaw:
-    """A `CountLaw`. `log_g` maps log z to log G(z)."""
+    """A `CountLaw` found by inverting a generating function. `log_g` maps log z to log G(z)."""
 
     def __init__(self, log_g: Callable[[Complexes], Complexes], mean: float, sd: float) -> None:
         self._log_g, self._blocks = log_g, dict[int, _Block]()

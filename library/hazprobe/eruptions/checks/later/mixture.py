@@ -23,11 +23,11 @@ _MOST_VALUES_AT_ONCE = 20_000
 
 @dataclass(frozen=True)
 class _Batch:
-    """Representatives from one tile, on the last axis."""
+    """The representative nodes of one tile, which lie along the last axis."""
 
     weights: Floats
     groups: list[tuple[int, Floats, list[Term]]]
-    """For each `LaterGroup`: its copies, the probabilities of its U as (U, node), and its terms there."""
+    """Each `LaterGroup`'s copies, the probabilities of its U as (U, node), and its terms there."""
 
     @classmethod
     def of(cls, later: LaterTile, nodes: Ints, weights: Floats, rescaling: Floats) -> Self:

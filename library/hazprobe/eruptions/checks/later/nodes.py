@@ -24,7 +24,7 @@ _MOST_RIPPLE = 3e-4
 _MOST_RELATIVE_RIPPLE = 0.02
 _LEAST_TAIL = 1e-6
 _FAR_TAIL_WIDTH = 0.25
-"""In the log of a law's scale c: the sd of the nodes that make a tail of 1e-6, where k/c is about 14."""
+"""The sd in log c of the nodes that make a tail of 1e-6, where k/c is about 14."""
 _HARMLESS_SHARE = 0.05
 """A U that gives less of the variance than this has nodes to spare."""
 _MOST_NODES = 400_000_000
@@ -48,10 +48,10 @@ class LaterTile:
         self.weights = np.zeros_like(mass.weights)
         """The posterior probabilities, or 0 at the nodes that are left out."""
         self.cumulants = np.zeros((3, *heavy.shape))
-        """With every U summed out."""
+        """The later count's first three cumulants at each node, with every U summed out."""
         self._blocks = mass.tile.blocks(heavy)
         self._swayed = np.zeros(len(groups))
-        """For each group, the probability that its U gives more than a harmless share of the variance."""
+        """Each group's probability that its U gives more than a harmless share of the variance."""
         for block in self._blocks:
             self.weights[block.index] = weights = share * mass.weights[block.index]
             parts = np.array([self._summed_over_u(block, group) for group in groups])
@@ -88,7 +88,7 @@ class LaterTile:
         return _refinement(np.hstack(weights), np.hstack(sharpness), 0)
 
     def refinements(self) -> Floats:
-        """By how much each axis needs more nodes. An axis that has enough smooths over those after it."""
+        """Return the factor by which each axis needs more nodes. One with enough smooths the later ones."""
         counts = self.mass.tile.counts
         factors = np.ones(len(counts))
         for group, swayed in zip(self.groups, self._swayed, strict=True):

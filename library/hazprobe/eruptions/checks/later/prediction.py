@@ -34,7 +34,7 @@ class Prediction:
     law: CountLaw
 
     def power(self, alternative: Alternative, significance: float) -> Power:
-        """Against a Poisson count whose mean is a multiple of the expected one."""
+        """Return the power against a Poisson count whose mean is a multiple of the expected one."""
 
         def nature(count: int, factor: float) -> Tails:
             return Tails(*map(float, poisson_tails(count, np.array(factor * self.mean))))
