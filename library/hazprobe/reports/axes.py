@@ -6,13 +6,19 @@ The colours are from Okabe and Ito's set. None carries meaning alone: a dash or 
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from hazprobe.wording import exact
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    import matplotlib.axes
+    import matplotlib.figure
+
+# These are quoted because matplotlib is slow to load, and only drawing needs it.
+Panel: TypeAlias = "matplotlib.axes.Axes"
+Figure: TypeAlias = "matplotlib.figure.Figure"
 
 
 BLUE = "#0072b2"
@@ -31,21 +37,21 @@ _LINE_INCHES = 0.17
 Direction = Literal["x", "y"]
 
 
-def is_narrow(figure: "Figure") -> bool:
+def is_narrow(figure: Figure) -> bool:
     return figure.get_figwidth() == NARROW_INCHES
 
 
-def _grid(panel: "Axes") -> tuple[int, int]:
+def _grid(panel: Panel) -> tuple[int, int]:
     """The rows and columns of panels in its figure."""
     return panel.get_gridspec().get_geometry()  # type: ignore[union-attr]
 
 
-def _is_cramped(panel: "Axes") -> bool:
+def _shares_narrow_figure(panel: Panel) -> bool:
     """Whether it shares a narrow figure's width with another."""
     return is_narrow(panel.figure.figure) and _grid(panel)[1] > 1
 
 
-def _heighten(figure: "Figure", inches: float) -> None:
+def _heighten(figure: Figure, inches: float) -> None:
     figure.set_figheight(figure.get_figheight() + inches)
 
 
@@ -64,7 +70,7 @@ def list_height(rows: int) -> float:
     return 1.1 + 0.22 * rows
 
 
-def panels(figure: "Figure", count: int, columns: int | None = None, *, lists: bool = False) -> list["Axes"]:
+def panels(figure: Figure, count: int, columns: int | None = None, *, lists: bool = False) -> list[Panel]:
     """A narrow figure has fewer columns, and grows taller. `lists`: each panel has named lines."""
     columns = columns or columns_for(count)
     if is_narrow(figure):
@@ -85,21 +91,23 @@ def _tick(value: float, _position: float = 0) -> str:
     return exact(value).replace(" × ", "×")
 
 
-def legend(figure: "Figure", columns: int = 3) -> None:
+def legend(figure: Figure, columns: int = 3) -> None:
     """One key, above all the panels."""
     handles = {
         label: handle
         for panel in figure.axes
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
-    if is_narrow(figure) and handles:
+    if not handles:
+        return
+    if is_narrow(figure):
         rows = math.ceil(len(handles) / columns)
         columns = max(1, min(columns, _NARROW_LETTERS // (max(map(len, handles)) + 6)))
         _heighten(figure, _LINE_INCHES * (math.ceil(len(handles) / columns) - rows))
     figure.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=columns)
 
 
-def wrap_text(figure: "Figure") -> None:
+def wrap_text(figure: Figure) -> None:
     """Break the titles and labels that are too long for a narrow figure."""
     rows, columns = _grid(figure.axes[0])
     for text in figure.texts:
@@ -108,9 +116,8 @@ def wrap_text(figure: "Figure") -> None:
     for panel in figure.axes:
         has_names = not panel.spines["left"].get_visible()
         letters = _NARROW_LETTERS // 2 if has_names else _NARROW_LETTERS // columns - 9
-        panel.set(
-            title=_wrapped(panel.get_title("left"), letters), xlabel=_wrapped(panel.get_xlabel(), letters)
-        )
+        panel.set_title(_wrapped(panel.get_title("left"), letters))
+        panel.set_xlabel(_wrapped(panel.get_xlabel(), letters))
     _heighten(figure, _LINE_INCHES * rows)
 
 
@@ -119,16 +126,15 @@ def _wrapped(text: str, letters: int) -> str:
     return "\n".join(textwrap.fill(line, letters) for line in lines)
 
 
-def log_scale(panel: "Axes", direction: Direction, low: float, high: float, most_ticks: int = 5) -> None:
+def log_scale(panel: Panel, direction: Direction, low: float, high: float, most_ticks: int = 5) -> None:
     """From `low` to `high`, with round ticks. Too short a range for any stays linear."""
-    if direction == "x" and _is_cramped(panel):
+    if direction == "x" and _shares_narrow_figure(panel):
         most_ticks = min(most_ticks, 3)
     if high > 5 * low:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         for steps in ((1, 2, 5), (1, 3), (1,)):
-            ticks = [
-                tick for power in powers for step in steps if low <= (tick := step * 10.0**power) <= high
-            ]
+            round_values = (step * 10.0**power for power in powers for step in steps)
+            ticks = [tick for tick in round_values if low <= tick <= high]
             if len(ticks) <= most_ticks:
                 break
         ticks = ticks[:: -math.ceil(len(ticks) / most_ticks)]
@@ -139,22 +145,33 @@ def log_scale(panel: "Axes", direction: Direction, low: float, high: float, most
     panel.set(**{f"{direction}lim": (low, high)})
 
 
-def percent_scale(panel: "Axes", direction: Direction) -> None:
+def percent_scale(panel: Panel, direction: Direction) -> None:
     axis = panel.xaxis if direction == "x" else panel.yaxis
     axis.set_major_formatter(lambda value, _: f"{_tick(100 * value)}%")
 
 
-def chance_scale(panel: "Axes") -> None:
+def chance_scale(panel: Panel) -> None:
     """The whole range of a probability, upwards."""
     panel.set_ylim(-0.03, 1.03)
     panel.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
 
 
-def whole_ticks(panel: "Axes") -> None:
+def whole_ticks(panel: Panel) -> None:
     panel.locator_params(axis="x", integer=True, min_n_ticks=1)
 
 
-def label_rows(panel: "Axes", labels: Sequence[str], values: Sequence[str] = ()) -> None:
+def year_scale(panel: Panel) -> None:
+    panel.xaxis.set_major_formatter("{x:.0f}")
+    whole_ticks(panel)
+
+
+def filled_steps(panel: Panel, heights: ArrayLike, edges: ArrayLike, label: str) -> None:
+    """Draw a histogram, with an outline."""
+    panel.stairs(heights, edges, fill=True, color=PALE_BLUE, label=label)
+    panel.stairs(heights, edges, color=BLUE, linewidth=0.8)
+
+
+def label_rows(panel: Panel, labels: Sequence[str], values: Sequence[str] = ()) -> None:
     """Name the lines at 0, 1, 2... from the top down, and write their `values` on the right."""
     if is_narrow(figure := panel.figure.figure):
         labels = [_wrapped(label, 22) for label in labels]

@@ -21,9 +21,8 @@ def outlines(west: float, east: float, south: float, north: float) -> Iterator[t
     # A line for each polygon: its level, its area, its corners, its south, its north and its first byte.
     listing = np.loadtxt((folder / f"gshhsmeta_{detail}.dat").read_text().splitlines(), usecols=range(6))
     listing = listing[np.argsort(listing[:, 0], kind="stable")]
-    for level, _, corners, _, _, first_byte in listing[
-        (listing[:, 3] < north) & (listing[:, 4] > south)
-    ].tolist():
+    in_view = listing[(listing[:, 3] < north) & (listing[:, 4] > south)]
+    for level, _, corners, _, _, first_byte in in_view.tolist():
         ring = points[int(first_byte) // 8 :][: int(corners)]
         least, most = float(ring[:, 0].min()), float(ring[:, 0].max())
         for turn in (-360, 0, 360, 720):

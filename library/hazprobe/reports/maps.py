@@ -2,26 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.reports import axes
 from hazprobe.reports.coastlines import CREDIT, outlines
-from hazprobe.reports.page import Chart
+from hazprobe.reports.page import Block, Chart, Figure, Panel
 from hazprobe.wording import exact, short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 
 _MOST_LABELS = 12
 _MOST_VECTOR_MARKS = 2_000
-_SHAPE = 0.8
+_ASPECT = 0.8
 """The map's height over its width."""
 _LAND = "#f1efe8"
+_OUTLINE = {"edgecolors": axes.INK, "linewidths": 0.5}
 
 
 class Style(NamedTuple):
@@ -59,19 +55,19 @@ def _degrees(value: float, positive: str, negative: str) -> str:
     return f"{exact(abs(value))}°{'' if abs(value) in (0, 180) else positive if value > 0 else negative}"
 
 
-def _frame(panel: "Axes", lons: Floats, lats: Floats) -> None:
+def _set_extent(panel: Panel, lons: Floats, lats: Floats) -> None:
     """A kilometre is equally long in both directions, at the middle latitude."""
     lon, lat = (lons.min() + lons.max()) / 2, (lats.min() + lats.max()) / 2
     shrink = max(math.cos(math.radians(lat)), 0.1)
-    half_width = 0.56 * max(np.ptp(lons) * shrink, np.ptp(lats) / _SHAPE, 0.1)
+    half_width = 0.56 * max(np.ptp(lons) * shrink, np.ptp(lats) / _ASPECT, 0.1)
     panel.set_xlim(lon - half_width / shrink, lon + half_width / shrink)
-    panel.set_ylim(max(lat - half_width * _SHAPE, -90), min(lat + half_width * _SHAPE, 90))
+    panel.set_ylim(max(lat - half_width * _ASPECT, -90), min(lat + half_width * _ASPECT, 90))
     panel.set_aspect(1 / shrink)
     panel.xaxis.set_major_formatter(lambda value, _: _degrees((value + 180) % 360 - 180, "E", "W"))
     panel.yaxis.set_major_formatter(lambda value, _: _degrees(value, "N", "S"))
 
 
-def _draw_land(panel: "Axes") -> None:
+def _draw_land(panel: Panel) -> None:
     from matplotlib.collections import PolyCollection
 
     (west, east), (south, north) = panel.get_xlim(), panel.get_ylim()
@@ -79,14 +75,12 @@ def _draw_land(panel: "Axes") -> None:
     margin = (east - west) / 50
     if found := list(outlines(west - margin, east + margin, south - margin, north + margin)):
         fills = [_LAND if is_land else "white" for is_land, _ in found]
-        land = PolyCollection(
-            [ring for _, ring in found], facecolors=fills, edgecolors=axes.GREY, linewidths=0.4
-        )
-        land.set_zorder(0.2)
+        rings = [ring for _, ring in found]
+        land = PolyCollection(rings, facecolors=fills, edgecolors=axes.GREY, linewidths=0.4, zorder=0.2)
         panel.add_collection(land, autolim=False)
 
 
-def _label(panel: "Axes", marks: Sequence[Mark], lons: Floats, shrink: float) -> None:
+def _write_names(panel: Panel, marks: Sequence[Mark], lons: Floats, shrink: float) -> None:
     """Skip a name that would lie on an earlier one. The map has `shrink` times its usual width."""
     taken: list[Floats] = []
     for mark, lon in zip(marks, lons, strict=True):
@@ -101,10 +95,10 @@ def _label(panel: "Axes", marks: Sequence[Mark], lons: Floats, shrink: float) ->
 
 def station_map(
     title: str, caption: str, styles: Sequence[Style], marks: Sequence[Mark], ringed: str = ""
-) -> Chart:
+) -> Block:
     """Later styles lie on top. `ringed` is what the key calls a mark with a ring."""
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         shrink = figure.get_figwidth() / axes.WIDTH_INCHES
         figure.set_figheight(figure.get_figheight() * shrink + (1 - shrink))  # an inch is for the text
         [panel] = axes.panels(figure, 1)
@@ -113,25 +107,17 @@ def station_map(
         areas = (14 + 96 * sizes / (sizes.max() or 1)) / (1 + len(marks) / 500)
         for style in styles:
             if (chosen := np.array([mark.style == style for mark in marks])).any():
-                look = {
-                    "marker": style.marker,
-                    "color": style.colour,
-                    "edgecolors": axes.INK,
-                    "linewidths": 0.5,
-                }
+                look = {"marker": style.marker, "color": style.colour, **_OUTLINE}
                 panel.scatter(lons[chosen], lats[chosen], areas[chosen], rasterized=crowd, **look)  # type: ignore[arg-type]
                 panel.scatter([], [], 45, label=f"{style.label} ({chosen.sum():,})", **look)  # type: ignore[arg-type]
         if (chosen := np.array([mark.is_ringed for mark in marks])).any():
-            label = f"{ringed} ({chosen.sum():,})"
-            panel.plot(
-                lons[chosen], lats[chosen], "o", color=axes.INK, fillstyle="none", markersize=16, label=label
-            )
-        _frame(panel, lons, lats)
+            ring, label = (lons[chosen], lats[chosen]), f"{ringed} ({chosen.sum():,})"
+            panel.plot(*ring, "o", color=axes.INK, fillstyle="none", markersize=16, label=label)
+        _set_extent(panel, lons, lats)
         panel.locator_params(axis="x", nbins=round(6 * shrink))
         _draw_land(panel)
-        _label(panel, marks, lons, shrink)
+        _write_names(panel, marks, lons, shrink)
         axes.legend(figure, 2)
 
-    return Chart(
-        "map", title, f"{caption} Names are left out where they would crowd the map. {CREDIT}", 5.7, draw
-    )
+    caption += f" Names are left out where they would crowd the map. {CREDIT}"
+    return Chart("map", title, caption, 5.7, draw)

@@ -1,14 +1,16 @@
 """What a report is made of. A process's report module builds these, and knows nothing of HTML."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, Literal, Self, TypeVar
+from dataclasses import KW_ONLY, InitVar, dataclass, field
+from itertools import chain
+from typing import Any, Generic, Literal, TypeVar
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+from hazprobe.reports.axes import Figure as Figure
+from hazprobe.reports.axes import Panel as Panel
 
 ItemT = TypeVar("ItemT")
+ColumnKind = Literal["number", "text", "code", "outcome"]
+"""A phone stacks the rows of a table that has an outcome, so that it needs no scrolling."""
 
 OPEN_ROWS = 30
 """A table shows this many rows, and folds the others away."""
@@ -17,60 +19,58 @@ IN_TABLE = "table.csv"
 IN_RESULT = "the result's JSON"
 
 
-@dataclass(frozen=True)
-class Column(Generic[ItemT]):
-    heading: str
-    cell: Callable[[ItemT], str]
-    kind: Literal["number", "text", "code", "outcome"] = "number"
-    """On a phone, the rows of a table with an outcome are stacked, so that it needs no scrolling."""
+@dataclass
+class Table(Generic[ItemT]):
+    """A table with a row for each item. Its methods add the columns, from left to right."""
 
-
-@dataclass(frozen=True)
-class Table:
     title: str
-    note: str
-    columns: list[tuple[str, str]]
-    """Each one's heading and kind."""
-    rows: list[list[str]]
-    marked: set[int]
-    """The rows to draw the eye to."""
-    left_out: int
-    rest_in: str
+    items: InitVar[Sequence[ItemT]]
+    note: str = ""
+    _: KW_ONLY
+    most: InitVar[int] = MOST_ROWS
+    rest_in: str = IN_RESULT
+    """Where the reader finds the rows beyond the first `most`."""
+    columns: list[tuple[str, str]] = field(init=False, default_factory=list)
+    """Each column's heading and kind."""
+    rows: list[list[str]] = field(init=False)
+    marked: set[int] = field(init=False, default_factory=set)
+    left_out: int = field(init=False)
 
-    @classmethod
-    def of(
-        cls,
-        title: str,
-        items: Sequence[ItemT],
-        columns: Sequence[Column[ItemT]],
-        *,
-        note: str = "",
-        mark: Callable[[ItemT], bool] | None = None,
-        most: int = MOST_ROWS,
-        rest_in: str = IN_RESULT,
-    ) -> Self:
-        """A column whose cells are all empty is left out."""
-        shown = items[:most]
-        written = [(column, [column.cell(item) for item in shown]) for column in columns]
-        filled = [(column, cells) for column, cells in written if any(cells)]
-        return cls(
-            title=title,
-            note=note,
-            columns=[(column.heading, column.kind) for column, _ in filled],
-            rows=[list(row) for row in zip(*(cells for _, cells in filled), strict=True)],
-            marked={index for index, item in enumerate(shown) if mark and mark(item)},
-            left_out=len(items) - len(shown),
-            rest_in=rest_in,
-        )
+    def __post_init__(self, items: Sequence[ItemT], most: int) -> None:
+        self._shown = items[:most]
+        self.rows = [[] for _ in self._shown]
+        self.left_out = len(items) - len(self._shown)
 
-    @classmethod
-    def of_pairs(cls, title: str, headings: tuple[str, str], pairs: Sequence[tuple[str, str]]) -> Self:
-        """Labels and their values. A pair with no value is left out."""
-        columns: list[Column[tuple[str, str]]] = [
-            Column(headings[0], lambda pair: pair[0], "text"),
-            Column(headings[1], lambda pair: pair[1]),
-        ]
-        return cls.of(title, [pair for pair in pairs if pair[1]], columns)
+    def column(self, heading: str, cell: Callable[[ItemT], str], kind: ColumnKind = "number") -> None:
+        """Add a column, unless all its cells are empty."""
+        cells = [cell(item) for item in self._shown]
+        if any(cells):
+            self.columns.append((heading, kind))
+            for row, text in zip(self.rows, cells, strict=True):
+                row.append(text)
+
+    def text(self, heading: str, cell: Callable[[ItemT], str]) -> None:
+        self.column(heading, cell, "text")
+
+    def count(self, heading: str, count: Callable[[ItemT], int]) -> None:
+        self.column(heading, lambda item: f"{count(item):,}")
+
+    def outcome(self, cell: Callable[[ItemT], str], passing: str = "Passes") -> None:
+        """Add the tests' results, and mark every row whose result is not `passing`."""
+        self.column("Result", cell, "outcome")
+        self.mark(lambda item: cell(item) != passing)
+
+    def mark(self, stands_out: Callable[[ItemT], bool]) -> None:
+        """Draw the eye to some rows."""
+        self.marked = {index for index, item in enumerate(self._shown) if stands_out(item)}
+
+
+def pair_table(title: str, headings: tuple[str, str], values: Sequence[tuple[str, str]]) -> Table[Any]:
+    """Tabulate labels and their values. A label with no value is left out."""
+    table = Table(title, [(label, value) for label, value in values if value])
+    table.text(headings[0], lambda pair: pair[0])
+    table.column(headings[1], lambda pair: pair[1])
+    return table
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Chart:
     """How to read it."""
     height: float
     """In inches. Every figure is equally wide, so that their text is equally large."""
-    draw: Callable[["Figure"], None]
+    draw: Callable[[Figure], None]
 
 
 @dataclass(frozen=True)
@@ -92,14 +92,19 @@ class Hidden:
     blocks: Sequence["Block"]
 
 
-Block = str | Table | Chart | Hidden | None
+Block = str | Table[Any] | Chart | Hidden | None
 """Text is a paragraph. None stands for a block that this result has no use for."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Section:
+    """A heading and its blocks. A table with no rows is left out, and so is a section with no blocks."""
+
     title: str
     blocks: Sequence[Block]
+
+    def __post_init__(self) -> None:
+        self.blocks = [block for block in self.blocks if not isinstance(block, Table) or block.rows]
 
 
 @dataclass(frozen=True)
@@ -123,7 +128,5 @@ class Page:
 
     def charts(self) -> dict[str, Chart]:
         blocks = (block for section in self.sections for block in section.blocks)
-        opened = (
-            each for block in blocks for each in (block.blocks if isinstance(block, Hidden) else [block])
-        )
-        return {block.name: block for block in opened if isinstance(block, Chart)}
+        unfolded = (block.blocks if isinstance(block, Hidden) else [block] for block in blocks)
+        return {block.name: block for block in chain(*unfolded) if isinstance(block, Chart)}

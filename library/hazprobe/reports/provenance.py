@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from hazprobe.reports.page import Column, Table
+from hazprobe.reports.page import Block, Table
 from hazprobe.results.result import Result
 from hazprobe.uploads import FileDigest
 from hazprobe.wording import short
@@ -31,7 +31,7 @@ class Provenance:
     command: str
     inputs: str
     """JSON that the command takes, less the bulk data."""
-    fingerprints: Table | None
+    fingerprints: Block
 
 
 def provenance(process_id: str, inputs: Container[str], result: Result) -> Provenance:
@@ -40,18 +40,17 @@ def provenance(process_id: str, inputs: Container[str], result: Result) -> Prove
     files = [FileDigest(**file) for file in result.settings["files"]]
     digests = [(f"File {short(file.name)} ({file.part})", file.sha256) for file in files]
     digests[:0] = [(f"{name}, as read", digest) for name, digest in _bulk(settings)]
-    columns: list[Column[tuple[str, str]]] = [
-        Column("Data", lambda pair: pair[0], "text"),
-        Column("SHA-256", lambda pair: pair[1], "code"),
-    ]
-    note = (
+    table = Table("Fingerprints of the data", digests)
+    table.text("Data", lambda pair: pair[0])
+    table.column("SHA-256", lambda pair: pair[1], "code")
+    table.note = (
         "A report holds no copy of the data. Use the same files; and if any data above were typed in the "
         "inputs, put them back. The new report's fingerprints will match these if the data are the same."
     )
     return Provenance(
         command=" \\\n  ".join([f"hazprobe run {process_id} inputs.json", *_file_options(files)]),
         inputs=_laid_out(_without_bulk(settings)),
-        fingerprints=Table.of("Fingerprints of the data", digests, columns, note=note) if digests else None,
+        fingerprints=table if digests else None,
     )
 
 

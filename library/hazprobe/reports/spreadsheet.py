@@ -19,12 +19,12 @@ def write_csv(records: Iterable[TableRow]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(first))
     writer.writeheader()
-    writer.writerow(_inert(first))
-    writer.writerows(map(_inert, rows))
+    writer.writerow(_without_formulas(first))
+    writer.writerows(map(_without_formulas, rows))
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(record: TableRow) -> TableRow:
+def _without_formulas(record: TableRow) -> TableRow:
     return {name: _as_text(cell) if isinstance(cell, str) else cell for name, cell in record.items()}
 
 

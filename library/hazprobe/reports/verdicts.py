@@ -1,18 +1,14 @@
 """What the reports of all tests share: the verdict, the P value and the power, in words."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from hazprobe.notices import WarningCode
-from hazprobe.reports import axes
-from hazprobe.reports.page import Chart, Column, Finding, Section, Table
+from hazprobe.reports import axes, charts
+from hazprobe.reports.page import Block, Finding, Panel, Section, Table
 from hazprobe.results.result import Result
 from hazprobe.results.significance import Power
 from hazprobe.wording import exact, p_value
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 LOOKS_FOR = {
     "two-sided": "The test looks both for too many and for too few.",
@@ -23,7 +19,7 @@ _WEAK_PASS = (WarningCode.LOW_POWER, WarningCode.PLANTED_FAULT)
 
 NamedPower = tuple[str, Power]
 
-_WIDEST = 1e6
+_LARGEST_FACTOR = 1e6
 
 
 def verdict(
@@ -48,9 +44,8 @@ def verdict(
             " P is 0: under the model, what was seen is impossible, or too unlikely to put a number on."
         )
     rule = f"the test fails at {exact(significance)} or below"
-    return Finding(
-        tone, word, headlines[failed], meaning, [(f"P = {p_value(p, significance)}", rule), *numbers]
-    )
+    numbers = [(f"P = {p_value(p, significance)}", rule), *numbers]
+    return Finding(tone, word, headlines[failed], meaning, numbers)
 
 
 def p_note(significance: float) -> str:
@@ -61,7 +56,7 @@ def p_note(significance: float) -> str:
     )
 
 
-def detected(power: Power, alternative: str) -> tuple[str, str]:
+def _detected(power: Power, alternative: str) -> tuple[str, str]:
     """The multiples of the rate that would be detected, below 1 and above it."""
 
     def side(factor: float | None, blind: str, beyond: str) -> str:
@@ -74,22 +69,21 @@ def detected(power: Power, alternative: str) -> tuple[str, str]:
 
 def power_section(powers: Sequence[NamedPower], alternative: str, reference: str, note: str) -> Section:
     """`reference` names the rate that the factors multiply, such as "the forecast's"."""
-    columns: list[Column[NamedPower]] = [
-        Column("Test", lambda pair: pair[0], "text"),
-        Column("A lower true rate", lambda pair: detected(pair[1], alternative)[0]),
-        Column("A higher true rate", lambda pair: detected(pair[1], alternative)[1]),
-    ]
-    note = f"Multiples of {reference} rate. “None”: no error on that side would be found so often. {note}"
-    table = Table.of("Errors that would be detected four times in five", powers, columns, note=note)
+    table = Table("Errors that would be detected four times in five", powers)
+    table.text("Test", lambda pair: pair[0])
+    table.column("A lower true rate", lambda pair: _detected(pair[1], alternative)[0])
+    table.column("A higher true rate", lambda pair: _detected(pair[1], alternative)[1])
+    table.note = (
+        f"Multiples of {reference} rate. “None”: no error on that side would be found so often. {note}"
+    )
     return Section("What the test could have detected", [_power_chart(powers, alternative, reference), table])
 
 
-def _power_chart(powers: Sequence[NamedPower], alternative: str, reference: str) -> Chart:
+def _power_chart(powers: Sequence[NamedPower], alternative: str, reference: str) -> Block:
     factors = [each for _, power in powers for each in (power.factor_above, power.factor_below) if each]
-    reach = min(2 * max([10, *factors, *(1 / each for each in factors)]), _WIDEST)
+    reach = min(2 * max([10, *factors, *(1 / each for each in factors)]), _LARGEST_FACTOR)
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         for row, (_, power) in enumerate(powers):
             low, high = max(power.factor_below or 0, 1 / reach), min(power.factor_above or reach, reach)
             panel.hlines(row, low, high, color=axes.PALE_BLUE, linewidth=10, label="Could pass unnoticed")
@@ -103,17 +97,11 @@ def _power_chart(powers: Sequence[NamedPower], alternative: str, reference: str)
         axes.log_scale(panel, "x", 1 / reach, reach)
         axes.label_rows(panel, [name for name, _ in powers])
         panel.set_xlabel(f"The true rate, as a multiple of {reference}")
-        axes.legend(figure)
 
     caption = (
         "At 1 the model is right. A true rate beyond either end of a bar would be detected at least four "
         "times in five; one within it could go unnoticed. Shorter bars mean a stronger test, and an arrow "
         f"means that the bar runs off the scale. {LOOKS_FOR[alternative]}"
     )
-    return Chart(
-        "power",
-        "How wrong the model could be and still pass",
-        caption,
-        0.1 + axes.list_height(len(powers)),
-        draw,
-    )
+    height = 0.1 + axes.list_height(len(powers))
+    return charts.one_panel("power", "How wrong the model could be and still pass", caption, height, draw)

@@ -22,9 +22,8 @@ class Distribution(Model):
     def of(cls, mean: float, sd: float, probabilities: Sequence[float], values: Floats, **more: Any) -> Self:
         """Return the distribution whose quantiles at `probabilities` are `values`."""
         pairs = zip(probabilities, values.tolist(), strict=True)
-        return cls(
-            mean=mean, sd=sd, quantiles=[Quantile(probability=p, value=value) for p, value in pairs], **more
-        )
+        quantiles = [Quantile(probability=p, value=value) for p, value in pairs]
+        return cls(mean=mean, sd=sd, quantiles=quantiles, **more)
 
     @property
     def _outer_quantiles(self) -> list[Quantile]:

@@ -110,7 +110,6 @@ def settings_of(request: BaseModel, *, bulk: Iterable[str], files: Iterable[File
     """The `settings` of a result; `bulk` names the fields that give way to their SHA-256."""
     given = {name: value for name in bulk if (value := getattr(request, name)) is not None}
     settings = request.model_dump(mode="json", exclude=set(given))
-    settings |= {
-        name: {"sha256": hashlib.sha256(to_json(value)).hexdigest()} for name, value in given.items()
-    }
+    for name, value in given.items():
+        settings[name] = {"sha256": hashlib.sha256(to_json(value)).hexdigest()}
     return settings | {"files": [file.model_dump() for file in files]}

@@ -41,9 +41,8 @@ def upgrade_ontological_test(result: dict[str, Any]) -> None:
     kinds = result["tests"], result["pooled"] or []
     rows, totals = ([test["p_value"] for test in kind] for kind in kinds)
     law = "discrete" if settings["extension"] == "discrete" else "prior_predictive"
-    for test, decision in zip(
-        kinds[0] + kinds[1], decisions(rows, totals, settings["significance"]), strict=True
-    ):
+    decided = decisions(rows, totals, settings["significance"])
+    for test, decision in zip(kinds[0] + kinds[1], decided, strict=True):
         test |= {"decision": asdict(decision), "tested": test["partial_posterior"] or test[law]}
     for name in ("mean_hazard", "other_extension"):
         result[f"{name}_rejected"] = rejected(result[f"{name}_p_value"])

@@ -96,18 +96,14 @@ def forecast_test_sentences(request: ForecastTestRequest, result: ForecastTestRe
         f"The forecast for {result.later.label} is {'' if result.rejected else 'not '}rejected "
         f"({p_statement(result.p_value, request.significance)}, against {request.significance:g})."
     )
-    at_quiet = (
-        f"; at the volcanoes with no earlier one, {quiet.observed:,} against {expected_count(quiet.expected)}"
-    )
+    at_quiet = f"{quiet.observed:,} against {expected_count(quiet.expected)}"
     yield (
         f"Recorded eruptions{result.subject.words} came to {total.observed:,}, "
         f"against {expected_count(total.expected)} expected"
-        f"{at_quiet if quiet.volcanoes else ''}."
+        + (f"; at the volcanoes with no earlier one, {at_quiet}." if quiet.volcanoes else ".")
     )
-    if factors := [
-        f"{factor:.3g}" for factor in (total.power.factor_above, total.power.factor_below) if factor
-    ]:
-        multiples = " or ".join(factors)
+    factors = total.power.factor_above, total.power.factor_below
+    if multiples := " or ".join(f"{factor:.3g}" for factor in factors if factor):
         yield f"A true rate of {multiples} times the forecast's would be detected four times in five."
     if (gain := result.information_gain_per_eruption) is not None and abs(gain) > 1e-6:
         yield (

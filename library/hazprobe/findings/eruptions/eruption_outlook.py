@@ -2,12 +2,7 @@
 
 from collections.abc import Iterator
 
-from hazprobe.results.eruptions.eruption_outlook import (
-    SIGNIFICANCE,
-    EruptionOutlookResult,
-    OutlookHindcast,
-    VolcanoOutlook,
-)
+from hazprobe.results.eruptions import eruption_outlook as results
 from hazprobe.results.eruptions.ranking import Ranking
 from hazprobe.wording import counted, expected_count, listed, p_statement, percent, short
 
@@ -15,15 +10,15 @@ NO_UNREST = "This rests on the dates of past eruptions alone, and knows nothing 
 _LEADERS = 3
 
 
-def name_of(volcano: VolcanoOutlook, most: int = 40) -> str:
+def name_of(volcano: results.VolcanoOutlook, most: int = 40) -> str:
     return short(volcano.name or volcano.id, most) or "A quiet volcano"
 
 
-def years_ahead(result: EruptionOutlookResult) -> str:
+def years_ahead(result: results.EruptionOutlookResult) -> str:
     return f"the {counted(result.forecast.horizon_years, 'year')} after {result.last_year}"
 
 
-def _leaders(ranking: Ranking[VolcanoOutlook]) -> Iterator[str]:
+def _leaders(ranking: Ranking[results.VolcanoOutlook]) -> Iterator[str]:
     """No volcano is named ahead of one that ties with it."""
     beyond = [volcano.rank for volcano in ranking.others[_LEADERS : _LEADERS + 1]]
     leaders = [volcano for volcano in ranking.others[:_LEADERS] if volcano.rank not in beyond]
@@ -32,19 +27,20 @@ def _leaders(ranking: Ranking[VolcanoOutlook]) -> Iterator[str]:
         yield f"The highest chances{' of those not in eruption' * bool(ranking.erupting)} are at {chances}."
 
 
-def _hindcast(hindcast: OutlookHindcast) -> Iterator[str]:
+def _hindcast(hindcast: results.OutlookHindcast) -> Iterator[str]:
+    p = p_statement(hindcast.decision.p_value, results.SIGNIFICANCE)
     verdict = "which rejects the forecast" if hindcast.decision.rejected else "which is within chance"
     yield (
         f"In {hindcast.label}, which the fit did not see, {counted(hindcast.observed, 'eruption')} came "
         f"against {expected_count(hindcast.expected)} expected, {verdict} "
-        f"({p_statement(hindcast.decision.p_value, SIGNIFICANCE)}, against {SIGNIFICANCE:g})."
+        f"({p}, against {results.SIGNIFICANCE:g})."
     )
     busy = f"{hindcast.busy_volcanoes:,} busiest"
     at_busy = "" if hindcast.busy_coverage is None else f", and at {hindcast.busy_coverage:.0%} of the {busy}"
     yield f"The 90% intervals held the count at {hindcast.coverage:.0%} of the volcanoes{at_busy}."
 
 
-def sentences(result: EruptionOutlookResult) -> Iterator[str]:
+def sentences(result: results.EruptionOutlookResult) -> Iterator[str]:
     forecast, ranking = result.forecast, Ranking(result.volcanoes)
     yield result.subject.headline(
         lambda subject: (

@@ -4,15 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from hazprobe.notices import Notice, WarningCode
-from hazprobe.results.eruptions.frequency_magnitude import (
-    AGREEMENT_SIGNIFICANCE,
-    LEADING_SIZE,
-    CompletePeriod,
-    FrequencyMagnitudeResult,
-    Refit,
-    SampledDistribution,
-    size_words,
-)
+from hazprobe.results.eruptions import frequency_magnitude as results
+from hazprobe.results.eruptions.frequency_magnitude import FrequencyMagnitudeResult, size_words
 from hazprobe.results.eruptions.ranking import in_eruption_sentence
 from hazprobe.results.eruptions.subject import Subject, some_of
 from hazprobe.wording import counted, exact, expected_count, listed, number, p_statement, span_label
@@ -24,11 +17,11 @@ def years_between(rate: float) -> str:
     return number(1 / rate, 2) if rate * _LONGEST_YEARS > 1 else f"over {exact(_LONGEST_YEARS)}"
 
 
-def years_interval(rate: SampledDistribution) -> str:
+def years_interval(rate: results.SampledDistribution) -> str:
     return " to ".join(map(years_between, reversed(rate.interval)))
 
 
-def how_often(rate: SampledDistribution) -> tuple[str, str]:
+def how_often(rate: results.SampledDistribution) -> tuple[str, str]:
     """Return the median and any interval: as a rate where that is 1 or more, or else in years."""
     if rate.median >= 1:
         return f"{number(rate.median, 2)} a year", rate.interval_text(partial(number, digits=2))
@@ -43,10 +36,10 @@ def place_of(result: FrequencyMagnitudeResult, subject: Subject | None = None) -
     return volcanoes + subject.where if subject.where else f"the catalogue's {volcanoes}"
 
 
-def disagreement(complete: CompletePeriod) -> list[Notice]:
+def disagreement(complete: results.CompletePeriod) -> list[Notice]:
     misses = [
         f"{size.observed:,} of {size_words(size.min_vei)} where it expects {expected_count(size.expected)} "
-        f"({p_statement(size.decision.p_value, AGREEMENT_SIGNIFICANCE)})"
+        f"({p_statement(size.decision.p_value, results.AGREEMENT_SIGNIFICANCE)})"
         for size in complete.sizes
         if size.decision.rejected
     ]
@@ -58,18 +51,15 @@ def disagreement(complete: CompletePeriod) -> list[Notice]:
     return [Notice(code=WarningCode.RECORD_DISAGREES, message=message)] if misses else []
 
 
-def _moved(refit: Refit | None) -> Iterator[str]:
-    moves = [
-        f"{number(size.ratio, 2)} for {size_words(size.min_vei)}"
-        for size in (refit.sizes if refit else ())
-        if size.matters
-    ]
-    if refit and moves:
-        yield f"With {refit.description}, the median rate is multiplied by {listed(moves)}."
+def _sensitivity(result: FrequencyMagnitudeResult) -> Iterator[str]:
+    for refit in filter(None, [result.sensitivity.wider_priors, result.sensitivity.shorter_record]):
+        moved = [size for size in refit.sizes if size.matters]
+        if factors := [f"{number(size.ratio, 2)} for {size_words(size.min_vei)}" for size in moved]:
+            yield f"With {refit.description}, the median rate is multiplied by {listed(factors)}."
 
 
 def main_finding(result: FrequencyMagnitudeResult, subject: Subject) -> str:
-    size = result.sizes[LEADING_SIZE]
+    size = result.sizes[results.LEADING_SIZE]
     median, _ = how_often(size.rate)
     return f"Eruptions of {size_words(size.min_vei)} at {place_of(result, subject)}: about {median}"
 
@@ -85,8 +75,7 @@ def sentences(result: FrequencyMagnitudeResult) -> Iterator[str]:
     )
     if unseen := [size.min_vei for size in result.sizes if size.min_vei > result.largest_vei]:
         yield f"The fit has seen no eruption of {size_words(unseen[0])}, so from there up the priors decide."
-    yield from _moved(result.sensitivity.wider_priors)
-    yield from _moved(result.sensitivity.shorter_record)
+    yield from _sensitivity(result)
     complete = result.complete_period
     missed = [size_words(size.min_vei) for size in complete.sizes if size.decision.rejected]
     yield (

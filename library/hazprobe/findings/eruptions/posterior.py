@@ -39,16 +39,14 @@ def rates_change(result: PosteriorResult) -> Iterator[str]:
     """What dates that reject steady rates show, beyond any trend that the fit allows for, and what to do."""
     if not ((record := result.record) and record.rejected and record.p_value is not None):
         return
-    has_trend, wakes = (
-        bool(test and test.decision.rejected) for test in (record.trend, record.wake_and_sleep)
-    )
+    has_trend = bool(record.trend and record.trend.decision.rejected)
+    wakes = bool(record.wake_and_sleep and record.wake_and_sleep.decision.rejected)
     if result.refitted_periods:
         yield from ["Volcanoes also wake and sleep, which this result does not allow for."] * wakes
     else:
         years = listed([span.label for span in record.tested])
-        shown = [
-            f"the halves of {years} hold {record.halves[0]:,} and {record.halves[1]:,} eruptions"
-        ] * has_trend
+        earlier, later = record.halves
+        shown = [f"the halves of {years} hold {earlier:,} and {later:,} eruptions"] * has_trend
         shown += ["volcanoes wake and sleep"] * wakes
         yield (
             f"The dates reject steady rates ({p_statement(record.p_value, record.significance)}, "

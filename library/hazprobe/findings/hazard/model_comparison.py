@@ -44,12 +44,10 @@ def sentences(result: ComparisonResult) -> Iterator[str]:
         for name, model in models.items()
     ]
     yield f"Tested alone, {listed(verdicts)}."
-    if network.stations > 1:
-        shared = result.asked.correlation_km != 0
-        stance = (
-            "allows for earthquakes that stations share" if shared else "takes the stations as independent"
-        )
-        yield f"The comparison {stance}."
+    if network.stations > 1 and result.asked.correlation_km == 0:
+        yield "The comparison takes the stations as independent."
+    elif network.stations > 1:
+        yield "The comparison allows for earthquakes that stations share."
     for name, model in models.items():
         if model.basis == "statistics":
             yield f"The {name} was taken by its published mean and spread."

@@ -12,6 +12,7 @@ from hazprobe.wording import counted, exact, listed, p_statement
 
 _SMALLEST_SHOWN = 1e-4
 _NO_SPREAD = "The ensemble has no spread here, so the test allows for no uncertainty in the hazard."
+_OTHER_READING = {"beta": "as they are", "discrete": "as a smooth distribution", "both": "in one way alone"}
 _ONE_SIDED = {
     "greater": "The test looked only for too many exceedances: too few would pass.",
     "less": "The test looked only for too few exceedances: too many would pass.",
@@ -99,9 +100,8 @@ class _Findings:
             yield _NO_SPREAD
 
     def _unseen_events(self) -> Iterator[str]:
-        too_few = any(
-            total.decision.rejected and not total.tested.is_high for total in self.result.pooled or []
-        )
+        totals = self.result.pooled or []
+        too_few = any(total.decision.rejected and not total.tested.is_high for total in totals)
         if too_few and self._shares_by_estimate and self.result.exchangeability:
             yield (
                 "A series cannot show a kind of event that did not happen. If much of the model's hazard "
@@ -127,25 +127,18 @@ class _Findings:
                 message=f"Passing means little: a true rate ten times {' or '.join(sides)} than the mean "
                 "hazard's could well have passed too.",
             )
-        if result.mean_hazard_rejected not in (
-            result.rejected,
-            result.bare_mean and result.bare_mean.rejected,
-        ):
+        bare_mean_rejected = result.bare_mean and result.bare_mean.rejected
+        if result.mean_hazard_rejected not in (result.rejected, bare_mean_rejected):
             yield Notice(
                 code=WarningCode.MEAN_HAZARD_DISAGREES,
                 message=f"The mean hazard alone {other_way}, but that test leaves out the ensemble's own "
                 "uncertainty, and all else that the verdict allows for.",
             )
         if result.other_extension_rejected not in (None, result.rejected):
-            taken = {
-                "beta": "as they are",
-                "discrete": "as a smooth distribution",
-                "both": "in one way alone",
-            }
             yield Notice(
                 code=WarningCode.EXTENSION_MATTERS,
-                message=f"The verdict rests on how the branches are read: taken {taken[options.extension]}, "
-                f"they {other_way}.",
+                message="The verdict rests on how the branches are read: "
+                f"taken {_OTHER_READING[options.extension]}, they {other_way}.",
             )
         if (checks := result.exchangeability) and checks.rejected:
             _, index, sign = min(
@@ -203,12 +196,8 @@ class _Findings:
             allowed.append(f"each station's unknown amplification (a site scatter of {exact(scatter)})")
         elif not self.one_station:
             assumed.append("each station's amplification as known")
-        clauses = [
-            f"{verb} {listed(words)}"
-            for verb, words in (("allows for", allowed), ("takes", assumed))
-            if words
-        ]
-        if clauses:
+        stances = (("allows for", allowed), ("takes", assumed))
+        if clauses := [f"{verb} {listed(words)}" for verb, words in stances if words]:
             yield f"The test {', and '.join(clauses)}."
         if result.paper_rejected != result.rejected:
             verb = "rejects" if result.paper_rejected else "does not reject"

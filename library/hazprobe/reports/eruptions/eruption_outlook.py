@@ -2,42 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hazprobe.findings.eruptions.eruption_outlook import NO_UNREST, name_of, years_ahead
-from hazprobe.reports import axes
-from hazprobe.reports.eruptions.ranking import (
-    highest_chance,
-    number_in_eruption,
-    ranking_chart,
-    ranking_tables,
-)
-from hazprobe.reports.eruptions.sections import intake_section, titled
-from hazprobe.reports.page import Block, Chart, Column, Finding, Page, Table
-from hazprobe.results.eruptions.eruption_outlook import (
-    BUSY,
-    SIGNIFICANCE,
-    CalibrationBin,
-    EruptionOutlookResult,
-    OutlookHindcast,
-    PeriodRecording,
-    VolcanoOutlook,
-)
+from hazprobe.reports import axes, charts
+from hazprobe.reports.eruptions import ranking as rankings
+from hazprobe.reports.eruptions.sections import intake_section, recording_table, titled, years_label
+from hazprobe.reports.page import Block, Finding, Page, Panel, Table, pair_table
+from hazprobe.results.eruptions import eruption_outlook as results
+from hazprobe.results.eruptions.eruption_outlook import EruptionOutlookResult, VolcanoOutlook
 from hazprobe.results.eruptions.ranking import Ranking
-from hazprobe.wording import (
-    counted,
-    exact,
-    expected_count,
-    level,
-    number,
-    p_value,
-    percent,
-    short,
-    span_label,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from hazprobe.wording import counted, exact, expected_count, level, number, p_value, percent, short
 
 
 def _finding(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) -> Finding:
@@ -50,9 +24,9 @@ def _finding(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) ->
             f"start an eruption{subject.of_size} in {ahead}"
         )
     numbers = [(expected_count(forecast.expected_eruptions), "new eruptions expected")]
-    numbers += highest_chance(ranking, name_of) * (volcanoes > 1) + number_in_eruption(
-        ranking, result.last_year
-    )
+    if volcanoes > 1:
+        numbers += rankings.highest_chance(ranking, name_of)
+    numbers += rankings.number_in_eruption(ranking, result.last_year)
     missed = bool(result.hindcast and result.hindcast.decision.rejected)
     return Finding(
         tone="weak" if missed else "estimate",
@@ -72,90 +46,67 @@ def _volcano_blocks(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlo
     def last(volcano: VolcanoOutlook) -> str:
         return "" if volcano.last_eruption is None else str(math.floor(volcano.last_eruption))
 
-    columns: list[Column[VolcanoOutlook]] = [
-        Column("Volcano", name_of, "text"),
-        Column(
-            f"Chance in {counted(horizon, 'year')}", lambda volcano: percent(volcano.eruption_probability)
-        ),
-        Column("Eruptions expected", lambda volcano: expected_count(volcano.forecast_eruptions.mean)),
-        Column(result.volcanoes[0].rate.interval_name, counts),
-        Column("Counted so far", lambda volcano: f"{volcano.eruptions:,}"),
-        Column("Last start, any size", last),
-        Column("Country", lambda volcano: short(volcano.country, 60), "text"),
-    ]
+    def add_columns(table: Table[VolcanoOutlook]) -> None:
+        table.text("Volcano", name_of)
+        table.column(f"Chance in {counted(horizon, 'year')}", lambda each: percent(each.eruption_probability))
+        table.column("Eruptions expected", lambda each: expected_count(each.forecast_eruptions.mean))
+        table.column(result.volcanoes[0].rate.interval_name, counts)
+        table.count("Counted so far", lambda each: each.eruptions)
+        table.column("Last start, any size", last)
+        table.text("Country", lambda each: short(each.country, 60))
 
     caption = f" The years are those after {result.last_year}. {NO_UNREST}"
-    chart = ranking_chart(ranking, horizon, lambda volcano: name_of(volcano, 26), None, caption)
-    return [chart, *ranking_tables(ranking, result.last_year, columns, "")]
+    chart = rankings.ranking_chart(ranking, horizon, lambda volcano: name_of(volcano, 26), None, caption)
+    return [chart, *rankings.ranking_tables(ranking, result.last_year, add_columns)]
 
 
-def _calibration_chart(bins: Sequence[CalibrationBin], years: str) -> Chart:
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
-        points = [(each.expected / each.volcanoes, each.observed / each.volcanoes) for each in bins]
+def _calibration_chart(bins: Sequence[results.CalibrationBin], years: str) -> Block:
+    def draw(panel: Panel) -> None:
+        chances = [each.expected / each.volcanoes for each in bins]
+        shares = [each.observed / each.volcanoes for each in bins]
         panel.plot([0, 1], [0, 1], "--", color=axes.GREY, label="Perfect calibration")
-        panel.plot(
-            *zip(*points, strict=True), "o", color=axes.BLUE, label="Volcanoes of like chance", clip_on=False
-        )
+        panel.plot(chances, shares, "o", color=axes.BLUE, label="Volcanoes of like chance", clip_on=False)
         panel.set(xlabel="Their mean chance of erupting", ylabel="The share that erupted")
         axes.percent_scale(panel, "x")
         axes.chance_scale(panel)
-        axes.legend(figure)
 
     caption = (
         "If the chances are right, the dots scatter about the line; above it, more volcanoes erupted than "
         "was forecast. A dot of few volcanoes scatters widely. The table says how many each has."
     )
-    return Chart("calibration", f"The chances for {years}, and what happened", caption, 3.2, draw)
+    return charts.one_panel("calibration", f"The chances for {years}, and what happened", caption, 3.2, draw)
 
 
-def _hindcast_blocks(hindcast: OutlookHindcast | None) -> list[Block]:
+def _hindcast_blocks(hindcast: results.OutlookHindcast | None) -> list[Block]:
     if hindcast is None:
         return []
-    years, busy = span_label(hindcast.start, hindcast.end), hindcast.busy_coverage
+    years, busy = years_label(hindcast), hindcast.busy_coverage
+    p = p_value(hindcast.decision.p_value, results.SIGNIFICANCE)
+    busiest = f"the {hindcast.busy_volcanoes:,} with {results.BUSY} or more earlier eruptions"
     scores = [
         ("Eruptions recorded", f"{hindcast.observed:,}"),
         ("Eruptions expected", expected_count(hindcast.expected)),
-        (
-            f"P of that total, which fails at {SIGNIFICANCE:g} or below",
-            p_value(hindcast.decision.p_value, SIGNIFICANCE),
-        ),
+        (f"P of that total, which fails at {results.SIGNIFICANCE:g} or below", p),
         ("Volcanoes whose count lay within its 90% interval", f"{hindcast.coverage:.0%}"),
-        (
-            f"The same, of the {hindcast.busy_volcanoes:,} with {BUSY} or more earlier eruptions",
-            "" if busy is None else f"{busy:.0%}",
-        ),
+        (f"The same, of {busiest}", "" if busy is None else f"{busy:.0%}"),
         ("Log score of which volcanoes erupted, in nats; nearer 0 is better", number(hindcast.log_score, 4)),
     ]
-    columns: list[Column[CalibrationBin]] = [
-        Column("Chance of erupting", lambda each: f"{level(each.low)} to {level(each.high)}", "text"),
-        Column("Volcanoes", lambda each: f"{each.volcanoes:,}"),
-        Column("Expected to erupt", lambda each: expected_count(each.expected)),
-        Column("Erupted", lambda each: f"{each.observed:,}"),
-    ]
-    return [
-        Table.of_pairs(f"The forecast for {years}", ("", "Value"), scores),
-        _calibration_chart(hindcast.calibration, years),
-        Table.of("Calibration", hindcast.calibration, columns),
-    ]
+    table = Table("Calibration", hindcast.calibration)
+    table.text("Chance of erupting", lambda each: f"{level(each.low)} to {level(each.high)}")
+    table.count("Volcanoes", lambda each: each.volcanoes)
+    table.column("Expected to erupt", lambda each: expected_count(each.expected))
+    table.count("Erupted", lambda each: each.observed)
+    chart = _calibration_chart(hindcast.calibration, years)
+    return [pair_table(f"The forecast for {years}", ("", "Value"), scores), chart, table]
 
 
-def _recording_table(periods: Sequence[PeriodRecording]) -> Table:
-
-    def share(period: PeriodRecording) -> str:
-        return percent(period.probability.mean) if period.probability.sd else "100%, assumed"
-
-    def span(period: PeriodRecording) -> str:
-        return period.probability.interval_text(percent) if period.probability.sd else ""
-
-    columns: list[Column[PeriodRecording]] = [
-        Column("Period", lambda period: span_label(period.start, period.end), "text"),
-        Column("Eruptions in the record", lambda period: f"{period.eruptions:,}"),
-        Column("Share recorded", share),
-        Column(periods[0].probability.interval_name, span),
+def _recording_table(result: EruptionOutlookResult) -> Block:
+    periods = [
+        (period, period.eruptions, period.probability if period.probability.sd else "100%, assumed")
+        for period in result.parameters.recording
     ]
     note = "If the last period is not complete, every chance in this report is too low."
-    return Table.of("Recording by period", periods, columns, note=note)
+    return recording_table(periods, note)
 
 
 def page(result: EruptionOutlookResult) -> Page:
@@ -166,11 +117,7 @@ def page(result: EruptionOutlookResult) -> Page:
         sections=[
             titled(subject, "Which volcanoes are most likely to erupt", _volcano_blocks(result, ranking)),
             titled(subject, "Years that the fit did not see", _hindcast_blocks(result.hindcast)),
-            titled(
-                subject.everywhere,
-                "How complete the record is",
-                [_recording_table(result.parameters.recording)],
-            ),
+            titled(subject.everywhere, "How complete the record is", [_recording_table(result)]),
             intake_section(result.intake),
         ],
         method="Each volcano has a rate of its own, which drifts from decade to decade, so its recent years "

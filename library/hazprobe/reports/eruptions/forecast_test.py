@@ -1,13 +1,13 @@
 """The report of `forecast-test`."""
 
-from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, period_labels, titled
+from hazprobe.reports.eruptions import sections
 from hazprobe.reports.histograms import Comparison, comparison_chart, statistic
-from hazprobe.reports.page import IN_TABLE, Block, Column, Finding, Page, Table
+from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Table
 from hazprobe.reports.verdicts import LOOKS_FOR, p_note, power_section, verdict
 from hazprobe.results.eruptions.fit import volcano_name
 from hazprobe.results.eruptions.forecast_test import CountTest, ForecastTestResult, LaterEruptions
 from hazprobe.results.eruptions.subject import Subject
-from hazprobe.wording import expected_count, level, number, p_value, span_label
+from hazprobe.wording import expected_count, level, number, p_value
 
 NamedTest = tuple[str, CountTest]
 
@@ -47,36 +47,27 @@ def _finding(result: ForecastTestResult, window: str, subject: Subject) -> Findi
 def _counts(result: ForecastTestResult, window: str) -> list[Block]:
     tests, significance = _tests(result), result.asked.significance
 
-    def fails(pair: NamedTest) -> bool:
-        return pair[1].decision.rejected
-
     def outcome(pair: NamedTest) -> str:
-        return ("Too many" if pair[1].tails.is_high else "Too few") if fails(pair) else "Passes"
+        _, test = pair
+        return ("Too many" if test.tails.is_high else "Too few") if test.decision.rejected else "Passes"
 
-    columns: list[Column[NamedTest]] = [
-        Column("Where", lambda pair: pair[0], "text"),
-        Column("Volcanoes", lambda pair: f"{pair[1].volcanoes:,}"),
-        Column("Recorded", lambda pair: f"{pair[1].observed:,}"),
-        Column("Expected", lambda pair: expected_count(pair[1].expected)),
-        Column(
-            result.total.predictive.interval_name, lambda pair: pair[1].predictive.interval_text(statistic)
-        ),
-        Column("P", lambda pair: p_value(pair[1].decision.p_value, significance)),
-        Column("Result", outcome, "outcome"),
-    ]
-    note = f"{LOOKS_FOR[result.asked.alternative]} {p_note(significance)}"
+    table = Table("The tests", tests)
+    table.text("Where", lambda pair: pair[0])
+    table.count("Volcanoes", lambda pair: pair[1].volcanoes)
+    table.count("Recorded", lambda pair: pair[1].observed)
+    table.column("Expected", lambda pair: expected_count(pair[1].expected))
+    interval = result.total.predictive.interval_name
+    table.column(interval, lambda pair: pair[1].predictive.interval_text(statistic))
+    table.column("P", lambda pair: p_value(pair[1].decision.p_value, significance))
+    table.outcome(outcome)
+    table.note = f"{LOOKS_FOR[result.asked.alternative]} {p_note(significance)}"
     caption = (
         f"The bars are the forecast's chances for the number of eruptions recorded in {window}, if "
         f"{level(result.later.recording)} of them are recorded. An observed number far out in a tail, "
         "where the bars are low, counts against the model."
     )
-    comparisons = [
-        Comparison(name, "Recorded eruptions", test.predictive, test.observed) for name, test in tests
-    ]
-    return [
-        comparison_chart("predictive", "The forecast, and what happened", caption, comparisons),
-        Table.of("The tests", tests, columns, note=note, mark=fails),
-    ]
+    panels = [Comparison(name, "Recorded eruptions", test.predictive, test.observed) for name, test in tests]
+    return [comparison_chart("predictive", "The forecast, and what happened", caption, panels), table]
 
 
 def _places(result: ForecastTestResult, window: str) -> list[Block]:
@@ -87,45 +78,38 @@ def _places(result: ForecastTestResult, window: str) -> list[Block]:
         several = f" ({row.volcanoes:,} volcanoes)" if row.volcanoes > 1 else ""
         return volcano_name(row.name, row.id, row.row) + several
 
-    columns: list[Column[LaterEruptions]] = [
-        Column("Volcano", name, "text"),
-        Column("Earlier eruptions, each", lambda row: f"{sum(row.eruptions):,}"),
-        Column(f"Recorded in {window}", lambda row: f"{row.observed:,}"),
-        Column("Expected", lambda row: expected_count(row.expected)),
-        Column("Gain, in nats", lambda row: number(row.information_gain, 2) or "ruled out"),
-    ]
-    note = (
+    table = Table("Volcanoes that erupted", result.most_eruptions_first, rest_in=IN_TABLE)
+    table.text("Volcano", name)
+    table.count("Earlier eruptions, each", lambda row: sum(row.eruptions))
+    table.count(f"Recorded in {window}", lambda row: row.observed)
+    table.column("Expected", lambda row: expected_count(row.expected))
+    table.column("Gain, in nats", lambda row: number(row.information_gain, 2) or "ruled out")
+    table.note = (
         "The gain scores the ranking against giving every volcano the same rate. Above 0, the ranking did "
         "better: a gain of 0.7 means that it made what happened twice as likely. "
         "It is no part of the verdict."
     )
-    gain = result.information_gain
-    return [
-        "The model ruled out an eruption that then happened, so the ranking has no score."
-        if gain is None
-        else f"In all, the ranking has a gain of {number(gain, 2)} nats against equal rates.",
-        Table.of("Volcanoes that erupted", result.most_eruptions_first, columns, note=note, rest_in=IN_TABLE),
-    ]
+    if (gain := result.information_gain) is None:
+        return ["The model ruled out an eruption that then happened, so the ranking has no score.", table]
+    return [f"In all, the ranking has a gain of {number(gain, 2)} nats against equal rates.", table]
 
 
 def page(result: ForecastTestResult) -> Page:
-    window = span_label(result.later.start, result.later.end)
-    periods = ", ".join(period_labels(result))
+    window = sections.years_label(result.later)
+    periods = ", ".join(sections.period_labels(result))
     powers = [(name, test.power) for name, test in _tests(result)]
-    subject, power = (
-        result.subject,
-        power_section(powers, result.asked.alternative, "the forecast's", ""),
-    )
+    subject = result.subject
+    power = power_section(powers, result.asked.alternative, "the forecast's", "")
     return Page(
         title=f"Test of a forecast of eruptions{subject.words}",
         finding=_finding(result, window, subject),
         sections=[
-            titled(subject, "How many eruptions came", _counts(result, window)),
-            titled(subject, power.title, power.blocks),
-            titled(subject, "Where they came", _places(result, window)),
-            intake_section(result.intake),
-            assumptions(result),
+            sections.titled(subject, "How many eruptions came", _counts(result, window)),
+            sections.titled(subject, power.title, power.blocks),
+            sections.titled(subject, "Where they came", _places(result, window)),
+            sections.intake_section(result.intake),
+            sections.assumptions(result),
         ],
-        method=f"The model of {SOURCE} was fitted to {periods}, "
+        method=f"The model of {sections.SOURCE} was fitted to {periods}, "
         f"and its forecast was compared with the record of {window}.",
     )

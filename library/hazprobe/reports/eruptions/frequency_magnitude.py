@@ -1,66 +1,34 @@
 """The report of `frequency-magnitude`."""
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from hazprobe.findings.eruptions.frequency_magnitude import (
-    how_often,
-    main_finding,
-    place_of,
-    years_between,
-    years_interval,
-)
-from hazprobe.reports import axes
-from hazprobe.reports.eruptions.sections import intake_section
-from hazprobe.reports.eruptions.size_curves import (
-    PLACES,
-    SIZE_AXIS,
-    YEARS_AXIS,
-    all_curves_chart,
-    curves_chart,
-    draw_curve,
-    leaders_chart,
-    return_period,
-    share_years_scale,
-    volcano_table,
-)
-from hazprobe.reports.page import Chart, Column, Finding, Page, Section, Table
+from hazprobe.findings.eruptions import frequency_magnitude as findings
+from hazprobe.findings.eruptions.frequency_magnitude import how_often, place_of
+from hazprobe.reports import axes, charts
+from hazprobe.reports.eruptions import size_curves as curves
+from hazprobe.reports.eruptions.sections import intake_section, years_label
+from hazprobe.reports.page import Block, Finding, Page, Panel, Section, Table
 from hazprobe.reports.verdicts import p_note
-from hazprobe.results.eruptions.frequency_magnitude import (
-    AGREEMENT_SIGNIFICANCE,
-    LEADING_SIZE,
-    RECORDED_LEVEL,
-    TELLING_RATIO,
-    FrequencyMagnitudeResult,
-    Refit,
-    SizeAgreement,
-    SizeHindcast,
-    SizeRecording,
-    SizeTotal,
-    size_words,
-)
+from hazprobe.results.eruptions import frequency_magnitude as results
+from hazprobe.results.eruptions.frequency_magnitude import FrequencyMagnitudeResult, size_words
 from hazprobe.wording import counted, exact, expected_count, level, number, p_value, percent, span_label
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
 _CLASSES = ("≤2", "3", "4", "5", "6", "≥7")
-PeriodRow = tuple[str, list[SizeRecording]]
+PeriodRow = tuple[str, list[results.SizeRecording]]
 
 
 def _finding(result: FrequencyMagnitudeResult) -> Finding:
-    size = result.sizes[LEADING_SIZE]
-    words, agrees = (
-        size_words(size.min_vei),
-        not any(s.decision.rejected for s in result.complete_period.sizes),
-    )
+    size = result.sizes[results.LEADING_SIZE]
+    words = size_words(size.min_vei)
+    agrees = not any(each.decision.rejected for each in result.complete_period.sizes)
     within = f"chance of {words} within {counted(result.horizon_years, 'year')}"
     others = [(how_often(s.rate)[0], size_words(s.min_vei)) for s in result.sizes if s.min_vei in (0, 5, 6)]
     return Finding(
         tone="estimate" if agrees else "weak",
         verdict="Long-term estimate" if agrees else "Long-term estimate, at odds with the record",
-        headline=main_finding(result, result.subject),
+        headline=findings.main_finding(result, result.subject),
         meaning="Rates are medians, and cover eruptions whether or not they get recorded. They rest on the "
         "historical record and on steady rates, and take no account of any present unrest.",
         numbers=[(percent(size.any_probability), within), *others],
@@ -68,19 +36,17 @@ def _finding(result: FrequencyMagnitudeResult) -> Finding:
 
 
 def page(result: FrequencyMagnitudeResult) -> Page:
+    each_volcano = curves.curves_chart(result), curves.all_curves_chart(result), curves.volcano_table(result)
     return Page(
         title="Frequency and magnitude",
         finding=_finding(result),
         sections=[
             Section("How often each size happens", [_total_chart(result), _total_table(result)]),
-            Section("Does the fit agree with the complete record?", [agreement_table(result)]),
-            Section("Years that the fit did not see", [hindcast_table(result)]),
-            Section("What the answer depends on", [sensitivity_table(result)]),
-            Section("Which volcanoes lead at each size", [leaders_chart(result)]),
-            Section(
-                "Each volcano's curve",
-                [curves_chart(result), all_curves_chart(result), volcano_table(result)],
-            ),
+            Section("Does the fit agree with the complete record?", [_agreement_table(result)]),
+            Section("Years that the fit did not see", [_hindcast_table(result)]),
+            Section("What the answer depends on", [_sensitivity_table(result)]),
+            Section("Which volcanoes lead at each size", [curves.leaders_chart(result)]),
+            Section("Each volcano's curve", each_volcano),
             Section("How complete the record is", [_recording_chart(result), _recording_table(result)]),
             intake_section(result.intake),
         ],
@@ -91,114 +57,94 @@ def page(result: FrequencyMagnitudeResult) -> Page:
     )
 
 
-def _complete(result: FrequencyMagnitudeResult) -> str:
-    return span_label(result.complete_period.start, result.complete_period.end)
-
-
-def _total_chart(result: FrequencyMagnitudeResult) -> Chart:
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
-        draw_curve(panel, [size.rate for size in result.sizes])
+def _total_chart(result: FrequencyMagnitudeResult) -> Block:
+    def draw(panel: Panel) -> None:
+        curves.draw_curve(panel, [size.rate for size in result.sizes])
         for place, size in enumerate(result.complete_period.sizes):
-            longest, shortest = map(return_period, size.recorded_interval)
+            longest, shortest = map(curves.return_period, size.recorded_interval)
             beside = place + 0.08
             if size.observed:
                 panel.vlines(beside, shortest, longest, color=axes.VERMILION, linewidth=1.2)
-                label = f"Recorded, {_complete(result)}"
+                label = f"Recorded, {years_label(result.complete_period)}"
                 panel.plot(beside, 1 / size.recorded_rate, "s", color=axes.VERMILION, label=label)
             else:
-                panel.plot(
-                    beside, shortest, "^", color=axes.VERMILION, fillstyle="none", label="None recorded"
-                )
-        share_years_scale([panel], 8)
-        panel.set(xlabel=SIZE_AXIS, ylabel=YEARS_AXIS)
-        axes.legend(figure, 4)
+                label = "None recorded"
+                panel.plot(beside, shortest, "^", color=axes.VERMILION, fillstyle="none", label=label)
+        curves.share_years_scale([panel], 8)
+        panel.set(xlabel=curves.SIZE_AXIS, ylabel=curves.YEARS_AXIS)
 
     caption = (
         "The return period is the average time between eruptions, and no countdown. Squares are what the "
-        f"complete period recorded, with the {level(RECORDED_LEVEL)} interval of that count alone. Where it "
-        "recorded none, a triangle is the shortest return period that this allows."
+        f"complete period recorded, with the {level(results.RECORDED_LEVEL)} interval of that count alone. "
+        "Where it recorded none, a triangle is the shortest return period that this allows."
     )
-    return Chart("curve", f"Return periods at {place_of(result)}", caption, 3.9, draw)
+    title = f"Return periods at {place_of(result)}"
+    return charts.one_panel("curve", title, caption, 3.9, draw, legend_columns=4)
 
 
-def _total_table(result: FrequencyMagnitudeResult) -> Table:
-    columns: list[Column[SizeTotal]] = [
-        Column("Size", lambda size: size_words(size.min_vei), "text"),
-        Column("Median return period, years", lambda size: years_between(size.rate.median)),
-        Column(result.sizes[0].rate.interval_name, lambda size: years_interval(size.rate)),
-        Column("Median rate a year", lambda size: number(size.rate.median, 2)),
-        Column("Mean rate a year", lambda size: number(size.rate.mean, 2)),
-        Column(
-            f"Chance in {counted(result.horizon_years, 'year')}", lambda size: percent(size.any_probability)
-        ),
-    ]
-    note = "“Any size” includes eruptions of unknown size."
-    return Table.of(f"Eruptions at {place_of(result)}", result.sizes, columns, note=note)
+def _total_table(result: FrequencyMagnitudeResult) -> Block:
+    table = Table(f"Eruptions at {place_of(result)}", result.sizes)
+    table.text("Size", lambda size: size_words(size.min_vei))
+    table.column("Median return period, years", lambda size: findings.years_between(size.rate.median))
+    table.column(result.sizes[0].rate.interval_name, lambda size: findings.years_interval(size.rate))
+    table.column("Median rate a year", lambda size: number(size.rate.median, 2))
+    table.column("Mean rate a year", lambda size: number(size.rate.mean, 2))
+    horizon = counted(result.horizon_years, "year")
+    table.column(f"Chance in {horizon}", lambda size: percent(size.any_probability))
+    table.note = "“Any size” includes eruptions of unknown size."
+    return table
 
 
-def agreement_table(result: FrequencyMagnitudeResult) -> Table:
-    columns: list[Column[SizeAgreement]] = [
-        Column("Size", lambda size: size_words(size.min_vei), "text"),
-        Column("Recorded", lambda size: f"{size.observed:,}"),
-        Column("Fitted", lambda size: expected_count(size.expected)),
-        Column("P", lambda size: p_value(size.decision.p_value, AGREEMENT_SIGNIFICANCE)),
-        Column("Result", lambda size: "disagrees" if size.decision.rejected else "agrees", "outcome"),
-    ]
-    return Table.of(
-        f"Eruptions of {_complete(result)} at {place_of(result)}",
-        result.complete_period.sizes,
-        columns,
-        note="The fit has seen these years, so agreeing with them is the least it must do. "
-        f"{p_note(AGREEMENT_SIGNIFICANCE)}",
-        mark=lambda size: size.decision.rejected,
+def _agreement_table(result: FrequencyMagnitudeResult) -> Block:
+    complete = result.complete_period
+    table = Table(f"Eruptions of {years_label(complete)} at {place_of(result)}", complete.sizes)
+    table.text("Size", lambda size: size_words(size.min_vei))
+    table.count("Recorded", lambda size: size.observed)
+    table.column("Fitted", lambda size: expected_count(size.expected))
+    table.column("P", lambda size: p_value(size.decision.p_value, results.AGREEMENT_SIGNIFICANCE))
+    table.outcome(lambda size: "disagrees" if size.decision.rejected else "agrees", passing="agrees")
+    table.note = (
+        "The fit has seen these years, so agreeing with them is the least it must do. "
+        f"{p_note(results.AGREEMENT_SIGNIFICANCE)}"
     )
+    return table
 
 
-def hindcast_table(result: FrequencyMagnitudeResult) -> Table | None:
-    if not result.hindcast:
-        return None
-    columns: list[Column[SizeHindcast]] = [
-        Column("Size", lambda size: size_words(size.min_vei), "text"),
-        Column("Recorded", lambda size: f"{size.observed:,}"),
-        Column("Forecast", lambda size: expected_count(size.expected)),
-        Column("Chance of so many or more", lambda size: percent(size.tails.at_least)),
-        Column("Of so few or fewer", lambda size: percent(size.tails.at_most)),
-        Column("Log score", lambda size: exact(round(size.log_score, 1))),
-    ]
-    note = (
+def _hindcast_table(result: FrequencyMagnitudeResult) -> Block:
+    table = Table(f"Eruptions of {result.later_label} at {place_of(result)}", result.hindcast or [])
+    table.text("Size", lambda size: size_words(size.min_vei))
+    table.count("Recorded", lambda size: size.observed)
+    table.column("Forecast", lambda size: expected_count(size.expected))
+    table.column("Chance of so many or more", lambda size: percent(size.tails.at_least))
+    table.column("Of so few or fewer", lambda size: percent(size.tails.at_most))
+    table.column("Log score", lambda size: exact(round(size.log_score, 1)))
+    table.note = (
         "The log score sums the log probability given to whether each volcano erupted. Nearer 0 is better, "
         "beside another forecast of the same volcanoes and years. If recording improved after the last "
         "period, more small eruptions are recorded than were forecast."
     )
-    title = f"Eruptions of {result.later_label} at {place_of(result)}"
-    return Table.of(title, result.hindcast, columns, note=note)
+    return table
 
 
-def sensitivity_table(result: FrequencyMagnitudeResult) -> Table:
+def _sensitivity_table(result: FrequencyMagnitudeResult) -> Block:
     refits = [refit for _, refit in result.sensitivity if refit]
 
-    def written(size: SizeTotal) -> str:
-        median, ends = how_often(size.rate)
+    def written(sizes: Sequence[results.SizeTotal], k: int) -> str:
+        median, ends = how_often(sizes[k].rate)
         return f"{median} ({ends})" if ends else median
 
-    def column(refit: Refit) -> Column[int]:
-        return Column(f"With {refit.description}", lambda k: written(refit.sizes[k]), "text")
-
-    columns: list[Column[int]] = [
-        Column("Size", lambda k: size_words(result.sizes[k].min_vei), "text"),
-        Column("As fitted", lambda k: written(result.sizes[k]), "text"),
-        *map(column, refits),
-    ]
-    return Table.of(
-        f"Eruptions at {place_of(result)}, under other assumptions",
-        PLACES,
-        columns,
-        note=f"Medians and intervals. In a marked row a median moves by a factor of {TELLING_RATIO} or "
+    table = Table(f"Eruptions at {place_of(result)}, under other assumptions", curves.PLACES)
+    table.text("Size", lambda k: size_words(result.sizes[k].min_vei))
+    table.text("As fitted", partial(written, result.sizes))
+    for refit in refits:
+        table.text(f"With {refit.description}", partial(written, refit.sizes))
+    table.mark(lambda k: any(refit.sizes[k].matters for refit in refits))
+    table.note = (
+        f"Medians and intervals. In a marked row a median moves by a factor of {results.TELLING_RATIO} or "
         "more. These fits have half the draws, and a numerical error of about "
-        f"{exact(max(refit.numerical_error for refit in refits), 1)} posterior standard deviations at most.",
-        mark=lambda k: any(refit.sizes[k].matters for refit in refits),
+        f"{exact(max(refit.numerical_error for refit in refits), 1)} posterior standard deviations at most."
     )
+    return table
 
 
 def _by_period(result: FrequencyMagnitudeResult) -> list[PeriodRow]:
@@ -206,51 +152,44 @@ def _by_period(result: FrequencyMagnitudeResult) -> list[PeriodRow]:
     return [(label, list(cells)) for label, cells in periods]
 
 
-def _recording_chart(result: FrequencyMagnitudeResult) -> Chart | None:
+def _recording_chart(result: FrequencyMagnitudeResult) -> Block:
     *periods, (complete, _) = _by_period(result)
     interval = result.sizes[0].rate.interval_name
 
-    def draw(figure: "Figure") -> None:
-        for panel, (label, cells) in zip(axes.panels(figure, len(periods)), periods, strict=True):
-            shares = {place: cell.probability for place, cell in enumerate(cells) if cell.probability}
-            if interval and shares:
-                lows, highs = zip(*(share.interval for share in shares.values()), strict=True)
-                panel.vlines(list(shares), lows, highs, color=axes.PALE_BLUE, linewidth=7, label=interval)
-            panel.plot(
-                list(shares), [s.median for s in shares.values()], "o", color=axes.BLUE, label="Median"
-            )
-            panel.set(title=label, xlim=(-0.5, len(cells) - 0.5))
-            panel.set_xticks(PLACES, _CLASSES)
-            axes.chance_scale(panel)
-        figure.supxlabel("VEI")
-        figure.supylabel("Share on record")
-        axes.legend(figure)
+    def draw(panel: Panel, period: PeriodRow) -> None:
+        label, cells = period
+        shares = {place: cell.probability for place, cell in enumerate(cells) if cell.probability}
+        if interval and shares:
+            lows, highs = zip(*(share.interval for share in shares.values()), strict=True)
+            panel.vlines(list(shares), lows, highs, color=axes.PALE_BLUE, linewidth=7, label=interval)
+        panel.plot(list(shares), [s.median for s in shares.values()], "o", color=axes.BLUE, label="Median")
+        panel.set(title=label, xlim=(-0.5, len(cells) - 0.5))
+        panel.set_xticks(curves.PLACES, _CLASSES)
+        axes.chance_scale(panel)
 
     caption = (
         f"The share of each size's eruptions that is on record with that size, if {complete} has them all. "
         "Eruptions of unknown size count as VEI 2 or less. A size with no dot is not counted in that period."
     )
     title = f"Recording at {place_of(result)}"
-    return Chart("recording", title, caption, axes.grid_height(len(periods)), draw) if periods else None
+    return charts.grid("recording", title, caption, periods, draw, ("VEI", "Share on record"))
 
 
-def _recording_table(result: FrequencyMagnitudeResult) -> Table:
-    def written(cell: SizeRecording) -> str:
+def _recording_table(result: FrequencyMagnitudeResult) -> Block:
+    def written(k: int, row: PeriodRow) -> str:
+        cell = row[1][k]
         if cell.probability is None:
             return "not counted"
         is_complete = cell.start == result.complete_period.start
         return f"{cell.eruptions:,} ({'all' if is_complete else percent(cell.probability.median)})"
 
-    def column(k: int) -> Column[PeriodRow]:
-        return Column(f"VEI {_CLASSES[k]}", lambda row: written(row[1][k]))
-
-    columns: list[Column[PeriodRow]] = [
-        Column("Period", lambda row: row[0], "text"),
-        *map(column, PLACES),
-        Column("Of unknown size", lambda row: f"{row[1][0].unknown_size:,}"),
-    ]
-    note = (
+    table = Table(f"Eruptions counted at {place_of(result)}", _by_period(result))
+    table.text("Period", lambda row: row[0])
+    for k, name in enumerate(_CLASSES):
+        table.column(f"VEI {name}", partial(written, k))
+    table.count("Of unknown size", lambda row: row[1][0].unknown_size)
+    table.note = (
         "In brackets is the median share of the true eruptions that these are. "
         "Those of unknown size are among those of VEI 2 or less."
     )
-    return Table.of(f"Eruptions counted at {place_of(result)}", _by_period(result), columns, note=note)
+    return table

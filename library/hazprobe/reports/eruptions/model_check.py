@@ -2,25 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hazprobe.reports import axes
+from hazprobe.reports import axes, charts
 from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, titled
 from hazprobe.reports.histograms import Comparison, comparison_chart, statistic
-from hazprobe.reports.page import Block, Chart, Column, Finding, Hidden, Page, Table
+from hazprobe.reports.page import Block, Finding, Hidden, Page, Panel, Table
 from hazprobe.reports.verdicts import p_note, verdict
 from hazprobe.results.eruptions.fit import DATE_TESTS
 from hazprobe.results.eruptions.model_check import Check, ModelCheckResult
 from hazprobe.results.eruptions.subject import Subject
 from hazprobe.wording import counted, p_value, short
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-_MOST_SUSPECTS = 20
+_MOST_LINES = 20
 _MARKS_ACROSS = 600
 _TELLTALE = "largest_count"
 """Its observed value is the number of marks on the real volcano's line."""
@@ -33,41 +28,31 @@ _TITLES = {
 }
 
 
-def _suspects(result: ModelCheckResult) -> list[int]:
+def _shown_lines(result: ModelCheckResult) -> list[int]:
     """The stretch of the line-up that has the real volcano. Any place in it is as likely as another."""
     everyone = np.arange(len(result.lineup))
-    stretches = np.array_split(everyone, math.ceil(len(everyone) / _MOST_SUSPECTS))
+    stretches = np.array_split(everyone, math.ceil(len(everyone) / _MOST_LINES))
     return [int(index) for index in next(each for each in stretches if result.observed_position in each)]
 
 
-def _lineup_chart(result: ModelCheckResult, shown: Sequence[int]) -> Chart:
+def _lineup_chart(result: ModelCheckResult, shown: Sequence[int]) -> Block:
     start, end = min(span.start for span in result.periods), max(span.end for span in result.periods) + 1
     suspects = [result.lineup[index] for index in shown]
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         for row, suspect in enumerate(suspects):
             # Marks that are closer than their own width would only add to the file's size.
-            places = np.unique(
-                np.round((np.array(suspect.event_years) - start) / (end - start) * _MARKS_ACROSS)
-            )
+            shares = (np.array(suspect.event_years) - start) / (end - start)
+            places = np.unique(np.round(shares * _MARKS_ACROSS))
             years = start + places * (end - start) / _MARKS_ACROSS
-            panel.plot(
-                years,
-                np.full(len(years), row),
-                "|",
-                color=axes.BLUE,
-                markersize=11,
-                markeredgewidth=1.3,
-                clip_on=False,
-            )
+            rows = np.full(len(years), row)
+            panel.plot(years, rows, "|", color=axes.BLUE, markersize=11, markeredgewidth=1.3, clip_on=False)
         for year in sorted({year for span in result.periods for year in (span.start, span.end + 1)}):
             panel.axvline(year, color=axes.INK, linestyle=":", linewidth=1)
         panel.grid(axis="x", visible=False)
         panel.grid(axis="y", color=axes.PALE_GREY)
         panel.set(xlim=(start - (end - start) / 100, end + (end - start) / 100), xlabel="Year")
-        panel.xaxis.set_major_formatter("{x:.0f}")
-        axes.whole_ticks(panel)
+        axes.year_scale(panel)
         totals = [counted(sum(suspect.eruptions), "eruption") for suspect in suspects]
         axes.label_rows(panel, [str(index + 1) for index in shown], totals)
 
@@ -81,7 +66,8 @@ def _lineup_chart(result: ModelCheckResult, shown: Sequence[int]) -> Chart:
         caption += (
             f" These are {len(shown)} of the {len(result.lineup):,} lines, and the real one is among them."
         )
-    return Chart("lineup", "Which of these volcanoes is real?", caption, 0.7 + 0.28 * len(shown), draw)
+    height = 0.7 + 0.28 * len(shown)
+    return charts.one_panel("lineup", "Which of these volcanoes is real?", caption, height, draw)
 
 
 def _comparisons(checks: Sequence[Check]) -> list[Comparison]:
@@ -101,9 +87,8 @@ def _answer(result: ModelCheckResult) -> Hidden:
         "The bars show the most active volcano's count in each simulated data set, and the line the real one "
         f"(P = {p_value(check.decision.p_value, result.asked.significance)})."
     )
-    chart = comparison_chart(
-        "largest-count", "The most active volcano's count", caption, _comparisons([check])
-    )
+    title = "The most active volcano's count"
+    chart = comparison_chart("largest-count", title, caption, _comparisons([check]))
     return Hidden("Make your choice, then show the answer", [text, chart])
 
 
@@ -113,38 +98,32 @@ def _checks(result: ModelCheckResult) -> list[Block]:
     def outcome(check: Check) -> str:
         return ("Too high" if check.tails.is_high else "Too low") if check.decision.rejected else "Passes"
 
-    columns: list[Column[Check]] = [
-        Column("Check", lambda check: _TITLES[check.name][0], "text"),
-        Column(
-            "Observed",
-            lambda check: "see the answer" if check.name == _TELLTALE else statistic(check.observed),
-        ),
-        Column("Model's mean", lambda check: statistic(check.replicated.mean)),
-        Column(
-            result.checks[0].replicated.interval_name, lambda check: check.replicated.interval_text(statistic)
-        ),
+    def observed(check: Check) -> str:
+        return "see the answer" if check.name == _TELLTALE else statistic(check.observed)
+
+    def p(check: Check) -> str:
         # With the model's range, its P value would tell the count too.
-        Column(
-            "P",
-            lambda check: "" if check.name == _TELLTALE else p_value(check.decision.p_value, significance),
-        ),
-        Column("Result", outcome, "outcome"),
-    ]
-    note = f"{p_note(significance)} The model was fitted to these same data, so it passes more easily."
+        return "" if check.name == _TELLTALE else p_value(check.decision.p_value, significance)
+
+    table, interval = Table("The checks", result.checks), result.checks[0].replicated.interval_name
+    table.text("Check", lambda check: _TITLES[check.name][0])
+    table.column("Observed", observed)
+    table.column("Model's mean", lambda check: statistic(check.replicated.mean))
+    table.column(interval, lambda check: check.replicated.interval_text(statistic))
+    table.column("P", p)
+    table.outcome(outcome)
+    table.note = f"{p_note(significance)} The model was fitted to these same data, so it passes more easily."
     caption = (
         f"The bars show each quantity in {result.check_replications:,} data sets simulated from the fitted "
         "model. An observed value far out in a tail is a feature of the data that the model misses."
     )
     open_checks = _comparisons([check for check in result.checks if check.name != _TELLTALE])
-    return [
-        comparison_chart("checks", "The data among simulated data", caption, open_checks),
-        Table.of("The checks", result.checks, columns, note=note, mark=lambda check: check.decision.rejected),
-    ]
+    return [comparison_chart("checks", "The data among simulated data", caption, open_checks), table]
 
 
 def _finding(result: ModelCheckResult, subject: Subject) -> Finding:
     data = f"data on eruptions{subject.words}" if subject.words else "data"
-    passed = sum(not check.decision.rejected for check in result.checks)
+    passed, volcanoes = sum(not check.decision.rejected for check in result.checks), result.data.volcanoes
     return verdict(
         result,
         failed=result.rejected,
@@ -162,10 +141,7 @@ def _finding(result: ModelCheckResult, subject: Subject) -> Finding:
         numbers=[
             (f"{passed} of {len(result.checks)}", "checks passed"),
             (f"{result.check_replications:,}", "simulated data sets"),
-            (
-                f"{result.data.volcanoes:,}",
-                "volcano checked" if result.data.volcanoes == 1 else "volcanoes checked",
-            ),
+            (f"{volcanoes:,}", "volcano checked" if volcanoes == 1 else "volcanoes checked"),
         ],
     )
 
@@ -176,7 +152,7 @@ def page(result: ModelCheckResult) -> Page:
         title=f"Check of the model of eruptions{subject.words}",
         finding=_finding(result, subject),
         sections=[
-            titled(subject, "The line-up", [_lineup_chart(result, _suspects(result)), _answer(result)]),
+            titled(subject, "The line-up", [_lineup_chart(result, _shown_lines(result)), _answer(result)]),
             titled(subject, "The numeric checks", _checks(result)),
             intake_section(result.intake),
             assumptions(result),

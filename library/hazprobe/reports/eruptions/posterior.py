@@ -2,34 +2,14 @@
 
 from typing import TypeVar
 
-from hazprobe.findings.eruptions.posterior import (
-    is_decided_by_bound,
-    is_led_by_tail,
-    leads_with_count,
-    main_finding,
-    name_of,
-)
-from hazprobe.reports.eruptions.posterior_population import (
-    margins_chart,
-    margins_table,
-    new_volcano_chart,
-    rate_table,
-)
-from hazprobe.reports.eruptions.posterior_record import (
-    group_table,
-    period_table,
-    recording_chart,
-    steadiness_blocks,
-)
-from hazprobe.reports.eruptions.ranking import (
-    highest_chance,
-    number_in_eruption,
-    ranking_chart,
-    ranking_tables,
-)
+from hazprobe.findings.eruptions import posterior as findings
+from hazprobe.findings.eruptions.posterior import is_decided_by_bound, is_led_by_tail, name_of
+from hazprobe.reports.eruptions import posterior_population as population
+from hazprobe.reports.eruptions import posterior_record as record
+from hazprobe.reports.eruptions import ranking as rankings
 from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, period_labels, titled
-from hazprobe.reports.page import Chart, Column, Finding, Page, Table
-from hazprobe.results.eruptions.posterior import Forecast, LocalVolcano, PosteriorResult, Volcano, VolcanoRate
+from hazprobe.reports.page import Block, Finding, Page, Table, pair_table
+from hazprobe.results.eruptions.posterior import PosteriorResult, Volcano, VolcanoRate
 from hazprobe.results.eruptions.ranking import Ranking
 from hazprobe.wording import counted, exact, expected_count, number, percent, short
 
@@ -38,25 +18,21 @@ _MOST_LOCAL = 2
 RateT = TypeVar("RateT", bound=VolcanoRate)
 
 
-def _recorded(result: PosteriorResult) -> tuple[str, str]:
+def _record_size(result: PosteriorResult) -> tuple[str, str]:
     total, volcanoes = sum(result.data.eruptions), counted(result.data.volcanoes, "volcano", "volcanoes")
     return f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} in the record of {volcanoes}"
 
 
 def _upper_limit(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
-    forecast = result.forecast
-    limit = [(number(forecast.rate_at_most, 2), "eruptions a year at most, as a 95% upper limit")]
+    most = result.forecast.rate_at_most
+    limit = [(number(most, 2), "eruptions a year at most, as a 95% upper limit")] if most else []
     return Finding(
         tone="weak",
         verdict="An upper limit only",
-        headline=main_finding(result, result.subject),
+        headline=findings.main_finding(result, result.subject),
         meaning="The limit rests on the years of known recording alone. A bound of the prior, and not the "
         "record, decides every other rate and chance in this report, so do not quote them.",
-        numbers=[
-            *limit * bool(forecast.rate_at_most),
-            *number_in_eruption(ranked, result.last_year),
-            _recorded(result),
-        ],
+        numbers=[*limit, *rankings.number_in_eruption(ranked, result.last_year), _record_size(result)],
     )
 
 
@@ -78,29 +54,28 @@ def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
     if forecast.volcanoes == 1:
         numbers += [(number(result.volcanoes[0].rate.mean), "eruptions a year, on average")] * has_mean
     else:
-        if leads_with_count(forecast):
+        if findings.leads_with_count(forecast):
             numbers = [(percent(forecast.any_probability), f"chance of at least one {within}")]
-        numbers += highest_chance(ranked, lambda volcano: name_of(volcano, 40))
+        numbers += rankings.highest_chance(ranked, lambda volcano: name_of(volcano, 40))
         if 0 < forecast.quiet.volcanoes < forecast.volcanoes:
             label = f"chance of one among the {forecast.quiet.volcanoes:,} with no recorded eruption"
             numbers.append((percent(forecast.quiet.any_probability), label))
     for local in result.local[:_MOST_LOCAL]:
-        numbers.append(
-            (percent(local.eruption_probability), f"at {short(local.id, 40)}, with its local record")
-        )
-    numbers += number_in_eruption(ranked, result.last_year)
+        label = f"at {short(local.id, 40)}, with its local record"
+        numbers.append((percent(local.eruption_probability), label))
+    numbers += rankings.number_in_eruption(ranked, result.last_year)
     in_doubt, verdict = _verdict(result)
     return Finding(
         tone="weak" if in_doubt else "estimate",
         verdict=verdict,
-        headline=main_finding(result, result.subject),
+        headline=findings.main_finding(result, result.subject),
         meaning="This covers eruptions of the size that the data count, whether or not they get recorded. "
         "It rests on the historical record and on steady rates, and takes no account of any present unrest.",
-        numbers=[*numbers, _recorded(result)],
+        numbers=[*numbers, _record_size(result)],
     )
 
 
-def _forecast_table(result: PosteriorResult) -> Table:
+def _forecast_table(result: PosteriorResult) -> Block:
     forecast, quiet = result.forecast, result.forecast.quiet
     tail = ", a mean that comes from a far tail" * is_led_by_tail(forecast.rate)
     pairs = [
@@ -117,54 +92,34 @@ def _forecast_table(result: PosteriorResult) -> Table:
             ("Eruptions a year at one of those, if it is active", number(quiet.rate_if_active)),
             ("Chance of at least one eruption among those", percent(quiet.any_probability)),
         ]
-    return Table.of_pairs(f"The forecast for {counted(forecast.horizon_years, 'year')}", ("", "Value"), pairs)
+    return pair_table(f"The forecast for {counted(forecast.horizon_years, 'year')}", ("", "Value"), pairs)
 
 
-def _total_table(forecast: Forecast) -> Table | None:
-    if forecast.rate is None or forecast.return_period_years is None:
-        return None
-    return rate_table("The total rate and its return period", forecast.rate, forecast.return_period_years)
+def _forecast_blocks(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Block]:
+    blocks = [_ranking_chart(result, ranking), *_ranking_tables(result, ranking), _forecast_table(result)]
+    rate, return_periods = result.forecast.rate, result.forecast.return_period_years
+    if rate is not None and return_periods is not None:
+        blocks.append(population.rate_table("The total rate and its return period", rate, return_periods))
+    return blocks
 
 
 def page(result: PosteriorResult) -> Page:
     ranked, subject, new = Ranking(result.volcanoes), result.subject, result.new_volcano
-    fitted = subject.everywhere
+    fitted, is_limit = subject.everywhere, is_decided_by_bound(result.forecast)
+    margins = [population.margins_chart(result), population.margins_table(result)]
+    new_rate = population.rate_table("Its rate and return period", new.rate, new.return_period_years)
+    new_volcano = [] if is_limit else [population.new_volcano_chart(result), new_rate]
+    recording = [record.recording_chart(result), record.period_table(result), record.group_table(result)]
     return Page(
         title=f"Rates of eruptions{subject.words}" if subject.words else "Eruption rates",
-        finding=(_upper_limit if is_decided_by_bound(result.forecast) else _finding)(result, ranked),
+        finding=_upper_limit(result, ranked) if is_limit else _finding(result, ranked),
         sections=[
-            titled(
-                subject,
-                "Which volcanoes are most likely to erupt",
-                [
-                    _ranking_chart(result, ranked),
-                    *_ranking_tables(result, ranked),
-                    _forecast_table(result),
-                    _total_table(result.forecast),
-                ],
-            ),
+            titled(subject, "Which volcanoes are most likely to erupt", _forecast_blocks(result, ranked)),
             titled(fitted, "Local records", [_local_table(result)]),
-            titled(fitted, "Are the rates steady?", steadiness_blocks(result.record)),
-            titled(
-                fitted,
-                "What the record says of all the volcanoes",
-                [margins_chart(result), margins_table(result)],
-            ),
-            titled(
-                fitted,
-                "An active volcano with no record of its own",
-                []
-                if is_decided_by_bound(result.forecast)
-                else [
-                    new_volcano_chart(result),
-                    rate_table("Its rate and return period", new.rate, new.return_period_years),
-                ],
-            ),
-            titled(
-                fitted,
-                "How complete the record is",
-                [recording_chart(result), period_table(result), group_table(result)],
-            ),
+            titled(fitted, "Are the rates steady?", record.steadiness_blocks(result.record)),
+            titled(fitted, "What the record says of all the volcanoes", margins),
+            titled(fitted, "An active volcano with no record of its own", new_volcano),
+            titled(fitted, "How complete the record is", recording),
             intake_section(result.intake),
             assumptions(result),
         ],
@@ -175,16 +130,19 @@ def page(result: PosteriorResult) -> Page:
     )
 
 
+def _recorded_counts(volcano: Volcano) -> list[int]:
+    """Return one count a period, or only their sum if the periods are many."""
+    return volcano.eruptions if len(volcano.eruptions) <= 3 else [sum(volcano.eruptions)]
+
+
 def _label(volcano: Volcano) -> str:
     if volcano.name or volcano.id:
         return name_of(volcano, 26)
-    counts = (
-        " + ".join(map(str, volcano.eruptions)) if len(volcano.eruptions) <= 3 else sum(volcano.eruptions)
-    )
+    counts = " + ".join(map(str, _recorded_counts(volcano)))
     return f"{counted(volcano.volcanoes, 'volcano', 'volcanoes')} with {counts} recorded"
 
 
-def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Chart | None:
+def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Block:
     interval, caption = result.new_volcano.rate.interval_name, ""
 
     def ends(volcano: Volcano) -> list[float]:
@@ -198,10 +156,10 @@ def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Chart 
     if not all(volcano.name or volcano.id for volcano in ranking.others):
         caption += " Volcanoes with no name are known by their recorded eruptions, period by period."
     bar = (interval, ends) if interval else None
-    return ranking_chart(ranking, result.forecast.horizon_years, _label, bar, caption)
+    return rankings.ranking_chart(ranking, result.forecast.horizon_years, _label, bar, caption)
 
 
-def _rate_columns(result: PosteriorResult, _kind: type[RateT]) -> list[Column[RateT]]:
+def _add_rate_columns(table: Table[RateT], result: PosteriorResult) -> None:
     def span(volcano: VolcanoRate) -> str:
         return " to ".join(dict.fromkeys(percent(result.chance_at(end)) for end in volcano.rate.interval))
 
@@ -209,41 +167,38 @@ def _rate_columns(result: PosteriorResult, _kind: type[RateT]) -> list[Column[Ra
         return "yes" if volcano.active_probability == 1 else percent(volcano.active_probability)
 
     horizon = counted(result.forecast.horizon_years, "year")
-    return [
-        Column(f"Chance in {horizon}", lambda volcano: percent(volcano.eruption_probability)),
-        Column(result.new_volcano.rate.interval_name, span),
-        Column("Mean rate a year", lambda volcano: number(volcano.rate.mean)),
-        Column("Can reach this size", active),
-    ]
+    table.column(f"Chance in {horizon}", lambda volcano: percent(volcano.eruption_probability))
+    table.column(result.new_volcano.rate.interval_name, span)
+    table.column("Mean rate a year", lambda volcano: number(volcano.rate.mean))
+    table.column("Can reach this size", active)
 
 
-def _ranking_tables(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Table]:
-    def recorded(volcano: Volcano) -> str:
-        counts = volcano.eruptions if len(volcano.eruptions) <= 3 else [sum(volcano.eruptions)]
-        return " + ".join(f"{count:,}" for count in counts)
+def _ranking_tables(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Block]:
 
-    place = "Country" if any(volcano.country for volcano in result.volcanoes) else "Group"
-    columns: list[Column[Volcano]] = [
-        Column("Volcano", name_of, "text"),
-        *_rate_columns(result, Volcano),
-        Column("Recorded eruptions", recorded),
-        Column(place, lambda volcano: short(getattr(volcano, place.lower()), 60), "text"),
-    ]
+    def add_columns(table: Table[Volcano]) -> None:
+        table.text("Volcano", name_of)
+        _add_rate_columns(table, result)
+        table.column("Recorded eruptions", lambda each: " + ".join(f"{n:,}" for n in _recorded_counts(each)))
+        if any(volcano.country for volcano in result.volcanoes):
+            table.text("Country", lambda volcano: short(volcano.country, 60))
+        else:
+            table.text("Group", lambda volcano: short(volcano.group, 60))
+
     periods, size = period_labels(result), result.subject.size or "the size that is counted"
     note = (
         f"Recorded eruptions are those of {' + '.join(periods) if len(periods) <= 3 else 'all the periods'}. "
         f"“Can reach this size” is the chance that the volcano ever has eruptions of {size}, whatever "
         "smaller ones it has; an interval starts at 0 where it may not. "
     )
-    return ranking_tables(ranking, result.last_year, columns, note)
+    return rankings.ranking_tables(ranking, result.last_year, add_columns, note)
 
 
-def _local_table(result: PosteriorResult) -> Table | None:
-    columns: list[Column[LocalVolcano]] = [
-        Column("Volcano", lambda volcano: short(volcano.id), "text"),
-        Column("Eruptions in its record", lambda volcano: f"{volcano.eruptions:,}"),
-        *_rate_columns(result, LocalVolcano),
-    ]
-    note = "Each starts from what the other volcanoes show, and is then updated with its own local record."
-    title = "Volcanoes with a record of their own"
-    return Table.of(title, result.local, columns, note=note) if result.local else None
+def _local_table(result: PosteriorResult) -> Block:
+    table = Table("Volcanoes with a record of their own", result.local)
+    table.text("Volcano", lambda volcano: short(volcano.id))
+    table.count("Eruptions in its record", lambda volcano: volcano.eruptions)
+    _add_rate_columns(table, result)
+    table.note = (
+        "Each starts from what the other volcanoes show, and is then updated with its own local record."
+    )
+    return table

@@ -1,24 +1,19 @@
 """The population's parameters and the rate of a new volcano: figures 3 and 4 and Table 2 of [RSC15]."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hazprobe.findings.eruptions.posterior import is_led_by_tail, read_off
 from hazprobe.inputs.eruptions.priors import LogUniformPrior
-from hazprobe.reports import axes
+from hazprobe.reports import axes, charts
 from hazprobe.reports.eruptions.sections import PARAMETERS, period_labels
-from hazprobe.reports.page import Chart, Column, Table
-from hazprobe.results.distributions import Distribution, Quantile, ReturnPeriod
+from hazprobe.reports.page import Block, Panel, Table
+from hazprobe.results.distributions import Distribution, ReturnPeriod
 from hazprobe.results.eruptions.posterior import Margin, PosteriorResult
 from hazprobe.schema import Model
 from hazprobe.wording import digits_for, exact, level, number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 
 _MOST_PANELS = 12
 _NARROWEST_SHARE = 0.15
@@ -40,22 +35,20 @@ def _parameters(result: PosteriorResult) -> list[Parameter]:
         Parameter(label, getattr(result.parameters, name), getattr(result.asked.priors, name))
         for name, label in PARAMETERS.items()
     ]
-    periods = zip(
-        period_labels(result), result.parameters.recording or [], result.fitted_periods, strict=False
-    )
-    return shared + [
-        Parameter(f"Recording, {label}", margin, period.recording) for label, margin, period in periods
-    ]
+    margins = result.parameters.recording or []
+    periods = zip(period_labels(result), margins, result.fitted_periods, strict=False)
+    recording = [Parameter(f"Recording, {years}", margin, each.recording) for years, margin, each in periods]
+    return shared + recording
 
 
-def _draw_before_and_after(panel: "Axes", margin: Margin) -> None:
+def _draw_before_and_after(panel: Panel, margin: Margin) -> None:
     before, after = margin.prior_cdf, margin.cdf
     panel.plot(before.value, before.probability, "--", color=axes.GREY, label="Before the data (prior)")
     panel.plot(after.value, after.probability, color=axes.BLUE, label="After the data (posterior)")
     axes.chance_scale(panel)
 
 
-def _frame(panel: "Axes", parameter: Parameter, most_ticks: int) -> None:
+def _set_range(panel: Panel, parameter: Parameter, most_ticks: int) -> None:
     logarithmic = isinstance(parameter.prior, LogUniformPrior)
     curves = parameter.margin.prior_cdf.value, parameter.margin.cdf.value
     ends = np.array([[values[0], values[-1]] for values in curves])
@@ -68,17 +61,14 @@ def _frame(panel: "Axes", parameter: Parameter, most_ticks: int) -> None:
         panel.set_xlim(least, most)
 
 
-def margins_chart(result: PosteriorResult) -> Chart | None:
+def margins_chart(result: PosteriorResult) -> Block:
     free = [parameter for parameter in _parameters(result) if not parameter.is_fixed]
     shown = free[:_MOST_PANELS]
 
-    def draw(figure: "Figure") -> None:
-        for panel, parameter in zip(axes.panels(figure, len(shown)), shown, strict=True):
-            _draw_before_and_after(panel, parameter.margin)
-            _frame(panel, parameter, 7 - axes.columns_for(len(shown)))
-            panel.set_title(parameter.label)
-        figure.supylabel("Chance of a lower value")
-        axes.legend(figure)
+    def draw(panel: Panel, parameter: Parameter) -> None:
+        _draw_before_and_after(panel, parameter.margin)
+        _set_range(panel, parameter, 7 - axes.columns_for(len(shown)))
+        panel.set_title(parameter.label)
 
     caption = (
         "Each curve gives the chance that the true value lies below the one on the axis. The steeper the "
@@ -88,10 +78,10 @@ def margins_chart(result: PosteriorResult) -> Chart | None:
     if len(free) > len(shown):
         caption += f" These are the first {len(shown)} of {len(free)}; the table has them all."
     title = "The population, before and after the data"
-    return Chart("parameters", title, caption, axes.grid_height(len(shown)), draw) if shown else None
+    return charts.grid("parameters", title, caption, shown, draw, ("", "Chance of a lower value"))
 
 
-def margins_table(result: PosteriorResult) -> Table:
+def margins_table(result: PosteriorResult) -> Block:
     def written(parameter: Parameter, *values: float) -> str:
         digits = digits_for(parameter.margin.mean, parameter.margin.sd)
         return "" if parameter.is_fixed else " to ".join(number(value, digits) for value in values)
@@ -102,34 +92,31 @@ def margins_table(result: PosteriorResult) -> Table:
     def mean(each: Parameter) -> str:
         return written(each, each.margin.mean) + ", from a far tail" * is_led_by_tail(each.margin)
 
-    columns: list[Column[Parameter]] = [
-        Column("Quantity", lambda each: each.label, "text"),
-        Column("Median", median),
-        Column(result.new_volcano.rate.interval_name, lambda each: written(each, *each.margin.interval)),
-        Column("Mean", mean),
-        Column("Standard deviation", lambda each: "" if each.is_fixed else number(each.margin.sd, 2)),
-    ]
-    note = (
+    table = Table("The population's parameters", _parameters(result))
+    table.text("Quantity", lambda each: each.label)
+    table.column("Median", median)
+    table.column(result.new_volcano.rate.interval_name, lambda each: written(each, *each.margin.interval))
+    table.column("Mean", mean)
+    table.column("Standard deviation", lambda each: "" if each.is_fixed else number(each.margin.sd, 2))
+    table.note = (
         "An active volcano is one that can reach this size. The mean rate is that of the active "
         "ones, and the variation is the standard deviation of their rates over that mean. "
         "Recording is the chance that an eruption entered the record."
     )
-    return Table.of("The population's parameters", _parameters(result), columns, note=note)
+    return table
 
 
-def new_volcano_chart(result: PosteriorResult) -> Chart:
+def new_volcano_chart(result: PosteriorResult) -> Block:
     rate = result.new_volcano.rate
     median = read_off(rate, 0.5)
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         _draw_before_and_after(panel, rate)
         positive = [value for value in rate.cdf.value if value > 0] or [rate.mean]
         high = 3 * max(positive)
         axes.log_scale(panel, "x", min(max(min(positive), 1e-9 * high), high / 10), high, 7)
         panel.axvline(median, color=axes.INK, linestyle=":", linewidth=1.2, label="Median")
         panel.set(xlabel="Eruptions a year", ylabel="Chance of a lower rate")
-        axes.legend(figure)
 
     caption = (
         "This is the starting point for an active volcano that is like those in the data, but not among "
@@ -137,18 +124,17 @@ def new_volcano_chart(result: PosteriorResult) -> Chart:
         f"{number(median)} a year. The mean, {number(rate.mean)}, "
         f"{'comes from a far tail, and is no guide' if is_led_by_tail(rate) else 'weighs high rates more'}."
     )
-    return Chart("new-volcano", "The rate of a further active volcano", caption, 2.9, draw)
+    return charts.one_panel("new-volcano", "The rate of a further active volcano", caption, 2.9, draw)
 
 
-def rate_table(title: str, rate: Distribution, return_periods: Sequence[ReturnPeriod]) -> Table:
+def rate_table(title: str, rate: Distribution, return_periods: Sequence[ReturnPeriod]) -> Block:
     pairs = zip(rate.quantiles, return_periods, strict=True)
-    columns: list[Column[tuple[Quantile, ReturnPeriod]]] = [
-        Column("With a chance of", lambda pair: level(pair[0].probability), "text"),
-        Column("the eruptions a year are below", lambda pair: number(pair[0].value)),
-        Column("the return period, in years, is below", lambda pair: number(pair[1].value) or "no bound"),
-    ]
-    note = (
+    table = Table(title, sorted(pairs, key=lambda pair: pair[0].probability))
+    table.text("With a chance of", lambda pair: level(pair[0].probability))
+    table.column("the eruptions a year are below", lambda pair: number(pair[0].value))
+    table.column("the return period, in years, is below", lambda pair: number(pair[1].value) or "no bound")
+    table.note = (
         "Read each column alone: a low rate goes with a long return period. A return period is the mean "
         "time between eruptions, and does not make one due."
     )
-    return Table.of(title, sorted(pairs, key=lambda pair: pair[0].probability), columns, note=note)
+    return table

@@ -1,24 +1,19 @@
 """A ranking of volcanoes as numbers, as a chart and as tables."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from hazprobe.reports import axes
-from hazprobe.reports.page import IN_TABLE, Chart, Column, Table
+from hazprobe.reports import axes, charts
+from hazprobe.reports.page import IN_TABLE, Block, Panel, Table
 from hazprobe.results.eruptions.ranking import RankedT, Ranking
 from hazprobe.wording import counted, percent
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_APART = (
+_ERUPTING_NOTE = (
     "An eruption of some size was going on at these when the record ends. Their chances are those of a new "
     "eruption's start, and say nothing of the one in progress. A long eruption counts once, so a low chance "
     "here does not mean that the volcano is quiet."
 )
-
-
-_DRAWN = 20
+_MOST_DRAWN = 20
 
 
 def tie_note(ranking: Ranking[Any]) -> str:
@@ -40,18 +35,21 @@ def number_in_eruption(ranking: Ranking[Any], last_year: int) -> list[tuple[str,
 
 
 def ranking_tables(
-    ranking: Ranking[RankedT], last_year: int, columns: Sequence[Column[RankedT]], note: str
-) -> list[Table]:
-    apart = Table.of(f"In eruption at the end of {last_year}", ranking.erupting, columns, note=_APART)
-    columns, note = [Column("Rank", ranking.place), *columns], note + tie_note(ranking)
-    ranked = Table.of("The ranked list", ranking.others, columns, note=note, rest_in=IN_TABLE)
-    return [table for table in (apart, ranked) if table.rows]
+    ranking: Ranking[RankedT], last_year: int, add_columns: Callable[[Table[RankedT]], None], note: str = ""
+) -> list[Block]:
+    """Tabulate the volcanoes in eruption and the ranked ones, with the same columns but for the rank."""
+    erupting = Table(f"In eruption at the end of {last_year}", ranking.erupting, _ERUPTING_NOTE)
+    add_columns(erupting)
+    ranked = Table("The ranked list", ranking.others, note + tie_note(ranking), rest_in=IN_TABLE)
+    ranked.column("Rank", ranking.place)
+    add_columns(ranked)
+    return [erupting, ranked]
 
 
 def _lines(ranking: Ranking[RankedT], label: Callable[[RankedT], str]) -> list[tuple[RankedT, str]]:
     """A tie that does not fit takes one line, so that none of its volcanoes seems to lead it."""
-    lines = [(row, f"{ranking.place(row)}: {label(row)}") for row in ranking.others[:_DRAWN]]
-    if len(ranking.others) > _DRAWN and (row := ranking.others[_DRAWN]).rank == lines[-1][0].rank:
+    lines = [(row, f"{ranking.place(row)}: {label(row)}") for row in ranking.others[:_MOST_DRAWN]]
+    if len(ranking.others) > _MOST_DRAWN and (row := ranking.others[_MOST_DRAWN]).rank == lines[-1][0].rank:
         lines = [line for line in lines if line[0].rank != row.rank]
         lines.append((row, f"{ranking.place(row)}: Each of {ranking.sharing[row.rank]:,} volcanoes"))
     return lines
@@ -63,12 +61,11 @@ def ranking_chart(
     label: Callable[[RankedT], str],
     bar: tuple[str, Callable[[RankedT], Sequence[float]]] | None,
     caption: str,
-) -> Chart | None:
+) -> Block:
     """`bar` is the name of an interval, and a row's two ends of it."""
     lines, within = _lines(ranking, label), f"within {counted(horizon_years, 'year')}"
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         places, chances = range(len(lines)), [row.eruption_probability for row, _ in lines]
         panel.plot(chances, places, "o", color=axes.BLUE, label="Chance", zorder=3, clip_on=False)
         if bar:
@@ -79,10 +76,9 @@ def ranking_chart(
         panel.locator_params(axis="x", nbins=5)
         axes.percent_scale(panel, "x")
         axes.label_rows(panel, [text for _, text in lines], [percent(each) for each in chances])
-        axes.legend(figure)
 
     caption = f"A dot is the chance of at least one eruption {within}.{caption} {tie_note(ranking)}"
     if lines and ranking.others[-1].rank > lines[-1][0].rank:
         caption += f" These are the first of {len(ranking.others):,} rows."
     title = f"Volcanoes{' not in eruption,' * bool(ranking.erupting)} by chance of eruption"
-    return Chart("ranking", title, caption, axes.list_height(len(lines)), draw) if lines else None
+    return charts.one_panel("ranking", title, caption, axes.list_height(len(lines)), draw) if lines else None

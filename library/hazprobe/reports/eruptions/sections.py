@@ -2,14 +2,17 @@
 
 import textwrap
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
-from hazprobe.data.eruptions.intake import DropReason, Intake, LeftOut
-from hazprobe.reports.page import Block, Chart, Column, Hidden, Section, Table
+from hazprobe.data.eruptions.intake import DropReason, Intake
+from hazprobe.inputs.eruptions.counts import Span
+from hazprobe.reports.page import Block, Chart, Hidden, Section, Table, pair_table
+from hazprobe.results.distributions import Distribution
 from hazprobe.results.eruptions.fit import FitResult
 from hazprobe.results.eruptions.subject import Subject
 from hazprobe.schema import Model
-from hazprobe.wording import exact, short, span_label
+from hazprobe.wording import exact, percent, short, span_label
 
 _TITLE_LETTERS = 60
 _LINE_INCHES = 0.18
@@ -39,8 +42,12 @@ REASONS = {
 }
 
 
+def years_label(span: Span) -> str:
+    return span_label(span.start, span.end)
+
+
 def period_labels(result: FitResult) -> list[str]:
-    return [span_label(period.start, period.end) for period in result.fitted_periods]
+    return [years_label(period) for period in result.fitted_periods]
 
 
 def titled(subject: Subject, title: str, blocks: Sequence[Block]) -> Section:
@@ -53,11 +60,12 @@ def titled(subject: Subject, title: str, blocks: Sequence[Block]) -> Section:
         if not subject.words or not isinstance(block, Chart | Table):
             return block
         if isinstance(block, Table):
-            return replace(block, title=f"{block.title} {about}")
+            table = copy(block)
+            table.title = f"{block.title} {about}"
+            return table
         lines = textwrap.wrap(about, _TITLE_LETTERS)
-        return replace(
-            block, title="\n".join([block.title, *lines]), height=block.height + _LINE_INCHES * len(lines)
-        )
+        height = block.height + _LINE_INCHES * len(lines)
+        return replace(block, title="\n".join([block.title, *lines]), height=height)
 
     return Section(title, list(map(with_subject, blocks)))
 
@@ -77,7 +85,20 @@ def assumptions(result: FitResult) -> Section:
         (f"Chance that an eruption of {label} was recorded", prior_words(period.recording))
         for label, period in zip(period_labels(result), result.fitted_periods, strict=True)
     ]
-    return Section("What was assumed", [Table.of_pairs("Priors", ("Quantity", "Before the data"), priors)])
+    return Section("What was assumed", [pair_table("Priors", ("Quantity", "Before the data"), priors)])
+
+
+def recording_table(periods: Sequence[tuple[Span, int, Distribution | str]], note: str = "") -> Block:
+    """Each period comes with its eruptions, and with the share recorded or the words that replace it."""
+    spans, eruptions, shares = zip(*periods, strict=True)
+    estimates = {row: share for row, share in enumerate(shares) if isinstance(share, Distribution)}
+    interval = next((share.interval_name for share in estimates.values()), "")
+    table = Table("Recording by period", range(len(periods)), note)
+    table.text("Period", lambda row: years_label(spans[row]))
+    table.count("Eruptions in the record", lambda row: eruptions[row])
+    table.column("Share recorded", lambda row: percent(shares[row].mean) if row in estimates else shares[row])
+    table.column(interval, lambda row: shares[row].interval_text(percent) if row in estimates else "")
+    return table
 
 
 def intake_section(intake: Intake | None) -> Section:
@@ -85,30 +106,20 @@ def intake_section(intake: Intake | None) -> Section:
 
 
 def _intake_blocks(intake: Intake) -> list[Block]:
-    rows = [("Counted", intake.counted)]
-    rows += [(REASONS[dropped.reason], dropped.rows) for dropped in intake.dropped]
-    rows += [("All rows", intake.rows)]
-    columns: list[Column[LeftOut]] = [
-        Column("Volcano", lambda volcano: short(volcano.name), "text"),
-        Column("Id", lambda volcano: short(volcano.id), "text"),
-        Column("Type", lambda volcano: short(volcano.volcano_type), "text"),
-        Column("Country", lambda volcano: short(volcano.country, 60), "text"),
-        Column("Why it is left out", lambda volcano: REASONS[volcano.reason], "text"),
-        Column("Eruptions", lambda volcano: f"{volcano.eruptions:,}"),
-    ]
+    headings = "Counted, or the first reason why not", "Rows"
+    rows = [("Counted", f"{intake.counted:,}")]
+    rows += [(REASONS[dropped.reason], f"{dropped.rows:,}") for dropped in intake.dropped]
+    rows += [("All rows", f"{intake.rows:,}")]
+    table = Table("Volcanoes left out, though they have eruptions that would count", intake.left_out)
+    table.text("Volcano", lambda volcano: short(volcano.name))
+    table.text("Id", lambda volcano: short(volcano.id))
+    table.text("Type", lambda volcano: short(volcano.volcano_type))
+    table.text("Country", lambda volcano: short(volcano.country, 60))
+    table.text("Why it is left out", lambda volcano: REASONS[volcano.reason])
+    table.count("Eruptions", lambda volcano: volcano.eruptions)
+    table.note = "This report says nothing about these volcanoes. It does not find them safe."
     return [
         intake.downloaded and f"The catalogue was downloaded on {intake.downloaded}.",
-        Table.of_pairs(
-            "Every eruption row, accounted for",
-            ("Counted, or the first reason why not", "Rows"),
-            [(label, f"{count:,}") for label, count in rows],
-        ),
-        Table.of(
-            "Volcanoes left out, though they have eruptions that would count",
-            intake.left_out,
-            columns,
-            note="This report says nothing about these volcanoes. It does not find them safe.",
-        )
-        if intake.left_out
-        else None,
+        pair_table("Every eruption row, accounted for", headings, rows),
+        table,
     ]

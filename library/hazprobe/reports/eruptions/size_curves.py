@@ -1,26 +1,15 @@
 """Curves of return period against size, and each volcano's rank at each size."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from hazprobe.eruptions.sizes.counts import MIN_VEI
 from hazprobe.findings.eruptions.frequency_magnitude import place_of, years_interval
-from hazprobe.reports import axes
-from hazprobe.reports.page import IN_TABLE, Chart, Column, Table
-from hazprobe.results.eruptions.frequency_magnitude import (
-    LEADING_SIZE,
-    FrequencyMagnitudeResult,
-    RankedSize,
-    SampledDistribution,
-    VolcanoCurve,
-    size_words,
-)
+from hazprobe.reports import axes, charts
+from hazprobe.reports.page import IN_TABLE, Block, Chart, Figure, Panel, Table
+from hazprobe.results.eruptions import frequency_magnitude as results
+from hazprobe.results.eruptions.frequency_magnitude import LEADING_SIZE, FrequencyMagnitudeResult, RankedSize
 from hazprobe.wording import counted, percent, short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 
 PLACES = range(len(MIN_VEI))
 TICKS = [f"{vei}+" if vei else "any" for vei in MIN_VEI]
@@ -28,61 +17,59 @@ SIZE_AXIS = "Size of eruption: this VEI or more"
 YEARS_AXIS = "Return period, years"
 _LONGEST_DRAWN = 1e8
 
-_RANKED = 8
-_DRAWN = 12
+_MOST_RANKED = 8
+_MOST_CURVES = 12
 
 
 def return_period(rate: float) -> float:
     return 1 / max(rate, 1 / _LONGEST_DRAWN)
 
 
-def draw_curve(panel: "Axes", rates: Sequence[SampledDistribution], label: str = "Median") -> None:
+def draw_curve(panel: Panel, rates: Sequence[results.SampledDistribution], label: str = "Median") -> None:
     if name := rates[0].interval_name:
         longest, shortest = zip(*(map(return_period, rate.interval) for rate in rates), strict=True)
         panel.fill_between(PLACES, shortest, longest, color=axes.PALE_BLUE, linewidth=0, label=name)
-    panel.plot(
-        PLACES, [return_period(rate.median) for rate in rates], "o-", color=axes.BLUE, ms=3.5, label=label
-    )
+    medians = [return_period(rate.median) for rate in rates]
+    panel.plot(PLACES, medians, "o-", color=axes.BLUE, ms=3.5, label=label)
     panel.set_xticks(PLACES, TICKS)
 
 
-def share_years_scale(panels: Sequence["Axes"], most_ticks: int) -> None:
+def share_years_scale(panels: Sequence[Panel], most_ticks: int) -> None:
     low, high = min(panel.dataLim.y0 for panel in panels), max(panel.dataLim.y1 for panel in panels)
     for panel in panels:
         axes.log_scale(panel, "y", low / 1.5, high * 1.5, most_ticks)
 
 
-def _name(volcano: VolcanoCurve, most: int) -> str:
+def _name(volcano: results.VolcanoCurve, most: int) -> str:
     return short(volcano.name or volcano.id, most) or "Unnamed"
 
 
 def _leaders(
     result: FrequencyMagnitudeResult, k: int, count: int, most: int
-) -> list[tuple[str, VolcanoCurve]]:
+) -> list[tuple[str, results.VolcanoCurve]]:
     """The first ranks, each with a label and a volcano. Tied volcanoes are one entry."""
     ranking = result.ranking(k)
     by_rank = {each.rank: each.curve for each in ranking.others}
 
     def label(rank: int) -> str:
-        return (
-            _name(by_rank[rank], most) if ranking.sharing[rank] == 1 else f"({ranking.sharing[rank]:,} tied)"
-        )
+        sharing = ranking.sharing[rank]
+        return _name(by_rank[rank], most) if sharing == 1 else f"({sharing:,} tied)"
 
     return [(f"{rank:,}. {label(rank)}", by_rank[rank]) for rank in list(by_rank)[:count]]
 
 
-def leaders_chart(result: FrequencyMagnitudeResult) -> Chart | None:
+def leaders_chart(result: FrequencyMagnitudeResult) -> Block:
     if len(result.volcanoes) == 1:
         return None
     within = f"within {counted(result.horizon_years, 'year')}"
-    leaders = [_leaders(result, k, _RANKED, 17) for k in PLACES]
+    leaders = [_leaders(result, k, _MOST_RANKED, 17) for k in PLACES]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         for k, panel in enumerate(axes.panels(figure, len(leaders), 2, lists=True)):
             chances = [volcano.sizes[k].eruption_probability for _, volcano in leaders[k]]
             panel.barh(range(len(chances)), chances, 0.6, color=axes.BLUE)
             axes.label_rows(panel, [label for label, _ in leaders[k]], list(map(percent, chances)))
-            panel.set(xticks=[], title=size_words(result.sizes[k].min_vei) if k else "Any size")
+            panel.set(xticks=[], title=results.size_words(result.sizes[k].min_vei) if k else "Any size")
             panel.grid(False)
         figure.supxlabel(f"Each one's chance of an eruption of that size {within}")
 
@@ -95,10 +82,10 @@ def leaders_chart(result: FrequencyMagnitudeResult) -> Chart | None:
     return Chart("ranking", f"The leaders among {place_of(result)}", caption, height, draw)
 
 
-def curves_chart(result: FrequencyMagnitudeResult) -> Chart:
-    leaders = _leaders(result, LEADING_SIZE, _DRAWN, 16)
+def curves_chart(result: FrequencyMagnitudeResult) -> Block:
+    leaders = _leaders(result, LEADING_SIZE, _MOST_CURVES, 16)
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         panels = axes.panels(figure, len(leaders))
         for panel, (label, volcano) in zip(panels, leaders, strict=True):
             draw_curve(panel, [size.rate for size in volcano.sizes])
@@ -117,52 +104,43 @@ def curves_chart(result: FrequencyMagnitudeResult) -> Chart:
     return Chart("volcanoes", title, caption, axes.grid_height(len(leaders)), draw)
 
 
-def all_curves_chart(result: FrequencyMagnitudeResult) -> Chart | None:
+def all_curves_chart(result: FrequencyMagnitudeResult) -> Block:
     """For the volcanoes that `curves_chart` has no room for."""
-    distinct = dict.fromkeys(
-        tuple(size.rate.median for size in volcano.sizes) for volcano in result.volcanoes
-    )
+    distinct = dict.fromkeys(tuple(size.rate.median for size in each.sizes) for each in result.volcanoes)
+    if len(distinct) <= _MOST_CURVES:
+        return None
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         for medians in distinct:
             years = list(map(return_period, medians))
             panel.plot(PLACES, years, color=axes.GREY, alpha=0.3, linewidth=0.7, label="One volcano's median")
         draw_curve(panel, [size.rate for size in result.sizes], "All together")
         share_years_scale([panel], 6)
         panel.set(xlabel=SIZE_AXIS, ylabel=YEARS_AXIS)
-        axes.legend(figure)
 
     caption = "Tied volcanoes share a line. To draw one with a band of its own, name it in report_on."
-    title = f"Every curve of {place_of(result)}"
-    return Chart("all-volcanoes", title, caption, 3.9, draw) if len(distinct) > _DRAWN else None
+    return charts.one_panel("all-volcanoes", f"Every curve of {place_of(result)}", caption, 3.9, draw)
 
 
-def volcano_table(result: FrequencyMagnitudeResult) -> Table:
+def volcano_table(result: FrequencyMagnitudeResult) -> Block:
     ranking, interval = result.ranking(), result.sizes[0].rate.interval_name
 
     def name(each: RankedSize) -> str:
         return _name(each.curve, 60) + " (in eruption)" * bool(each.curve.erupting)
 
-    def chance(k: int) -> Column[RankedSize]:
-        return Column(
-            f"VEI {TICKS[k]}" if k else "Any", lambda each: percent(each.curve.sizes[k].eruption_probability)
-        )
+    def chance(k: int, each: RankedSize) -> str:
+        return percent(each.curve.sizes[k].eruption_probability)
 
-    columns: list[Column[RankedSize]] = [
-        Column("Rank", ranking.place),
-        Column("Volcano", name, "text"),
-        *map(chance, PLACES),
-        Column(
-            f"VEI 4+ return period, {interval}",
-            lambda each: years_interval(each.curve.sizes[LEADING_SIZE].rate),
-        ),
-    ]
-    return Table.of(
-        f"Chances within {counted(result.horizon_years, 'year')}, at each of {place_of(result)}",
-        ranking.others,
-        columns,
-        note="The rank is at VEI 4 or more, and = marks a tie. A chance allows for the uncertainty of the "
-        "rate. Where that is wide, it is higher than the median return period suggests.",
-        rest_in=IN_TABLE,
+    title = f"Chances within {counted(result.horizon_years, 'year')}, at each of {place_of(result)}"
+    table = Table(title, ranking.others, rest_in=IN_TABLE)
+    table.column("Rank", ranking.place)
+    table.text("Volcano", name)
+    for k in PLACES:
+        table.column(f"VEI {TICKS[k]}" if k else "Any", partial(chance, k))
+    heading = f"VEI 4+ return period, {interval}"
+    table.column(heading, lambda each: years_interval(each.curve.sizes[LEADING_SIZE].rate))
+    table.note = (
+        "The rank is at VEI 4 or more, and = marks a tie. A chance allows for the uncertainty of the "
+        "rate. Where that is wide, it is higher than the median return period suggests."
     )
+    return table

@@ -1,46 +1,33 @@
 """The section that says which records and stations were used."""
 
-from hazprobe.data.hazard.intake import RECORD_REASONS, STATION_REASONS, LeftOutStation, NetworkIntake
-from hazprobe.reports.page import Column, Hidden, Section, Table
+from collections.abc import Mapping
+from typing import Any
+
+from hazprobe.data.hazard.intake import RECORD_REASONS, STATION_REASONS, NetworkIntake
+from hazprobe.reports.page import Hidden, Section, Table, pair_table
 from hazprobe.wording import counted, short
 
 
 def intake_section(intake: NetworkIntake) -> Section:
-    records, stations = intake.records, intake.stations
-    of_records = [(RECORD_REASONS[reason], number) for reason, number in records.left_out.items()]
-    of_stations = [(STATION_REASONS[reason], number) for reason, number in stations.left_out.items()]
     source = f"{intake.layout} flatfile" if intake.layout else "the series"
-    columns: list[Column[LeftOutStation]] = [
-        Column("Station", lambda station: short(station.site), "text"),
-        Column("Reason", lambda station: STATION_REASONS[station.reason], "text"),
-    ]
-    left_out = Table.of("Stations that were left out", intake.stations_left_out, columns)
-    return Section(
-        "The records that were used",
-        [
-            _tally(
-                "Records",
-                records.used,
-                of_records,
-                f"The values are {short(intake.values)} of {source}, in {short(intake.unit)}. It is taken to "
-                "be complete: any strong shaking that it lacks makes the model look too high.",
-            ),
-            _tally(
-                "Stations",
-                stations.used,
-                of_stations,
-                f"Of those used, {counted(stations.without_records, 'has', 'have')} no record within the "
-                "window, which is taken for quiet.",
-            ),
-            Hidden("Show the stations that were left out", [left_out]) if left_out.rows else None,
-        ],
+    records = _tally("Records", intake.records.used, intake.records.left_out, RECORD_REASONS)
+    records.note = (
+        f"The values are {short(intake.values)} of {source}, in {short(intake.unit)}. It is taken to "
+        "be complete: any strong shaking that it lacks makes the model look too high."
     )
+    stations = _tally("Stations", intake.stations.used, intake.stations.left_out, STATION_REASONS)
+    stations.note = (
+        f"Of those used, {counted(intake.stations.without_records, 'has', 'have')} no record within the "
+        "window, which is taken for quiet."
+    )
+    left_out = Table("Stations that were left out", intake.stations_left_out)
+    left_out.text("Station", lambda station: short(station.site))
+    left_out.text("Reason", lambda station: STATION_REASONS[station.reason])
+    hidden = Hidden("Show the stations that were left out", [left_out]) if left_out.rows else None
+    return Section("The records that were used", [records, stations, hidden])
 
 
-def _tally(what: str, used: int, left_out: list[tuple[str, int]], note: str) -> Table:
-    rows = [("Used", used), *((f"Left out: {reason}", number) for reason, number in left_out)]
-    columns: list[Column[tuple[str, int]]] = [
-        Column("What became of them", lambda row: row[0], "text"),
-        Column(what, lambda row: f"{row[1]:,}"),
-    ]
-    return Table.of(what, [*rows, ("In all", sum(number for _, number in rows))], columns, note=note)
+def _tally(what: str, used: int, left_out: Mapping[Any, int], reasons: Mapping[Any, str]) -> Table[Any]:
+    rows = [("Used", used), *((f"Left out: {reasons[why]}", count) for why, count in left_out.items())]
+    rows.append(("In all", used + sum(left_out.values())))
+    return pair_table(what, ("What became of them", what), [(label, f"{count:,}") for label, count in rows])

@@ -1,26 +1,20 @@
 """The figures of an ontological test: figures 1 to 3 of [MJ14], the years and the map."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hazprobe.reports import axes
+from hazprobe.reports import axes, charts
 from hazprobe.reports.hazard.ontological_view import Featured, ResultView, place_name, stands_out
 from hazprobe.reports.maps import Mark, Style, station_map
-from hazprobe.reports.page import Chart
+from hazprobe.reports.page import Block, Panel
 from hazprobe.results.hazard.ontological_test import BranchCurves, RowTest
-from hazprobe.wording import counted, exact, p_value, short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
+from hazprobe.wording import counted, exact, short
 
 _MOST_SITES = 4
 _MOST_COLUMNS = 2
 """A third would leave no room for the sites' names."""
-_DECADES_BELOW = 1e-4
+_LOWEST_SHARE = 1e-4
 """How far the curves are followed below the mean hazard at the threshold."""
 
 _MOST_NAMED = 12
@@ -33,14 +27,12 @@ _UP_TO = {
 _MORE = Style("Over 5 times", "D", axes.VERMILION)
 
 
-def _draw_curves(panel: "Axes", curves: BranchCurves, tested: list[float]) -> None:
+def _draw_curves(panel: Panel, curves: BranchCurves, tested: list[float]) -> None:
     values = np.array([curves.mean, *curves.branches])
-    floor = _DECADES_BELOW * float(np.interp(max(tested), curves.levels, curves.mean))
-    marker = "o" * (len(curves.levels) == 1)
-    panel.plot(
-        curves.levels, values[1:].T, marker=marker, color=axes.PALE_GREY, linewidth=0.9, label="Branches"
-    )
-    panel.plot(curves.levels, values[0], marker=marker, color=axes.BLUE, linewidth=2.2, label="Mean hazard")
+    floor = _LOWEST_SHARE * float(np.interp(max(tested), curves.levels, curves.mean))
+    levels, marker = curves.levels, "o" * (len(curves.levels) == 1)
+    panel.plot(levels, values[1:].T, marker=marker, color=axes.PALE_GREY, linewidth=0.9, label="Branches")
+    panel.plot(levels, values[0], marker=marker, color=axes.BLUE, linewidth=2.2, label="Mean hazard")
     for level in tested:
         panel.axvline(level, color=axes.INK, linestyle="--", linewidth=1.1, label="Threshold")
     if (positive := values[values > 0]).size:
@@ -51,24 +43,20 @@ def _draw_curves(panel: "Axes", curves: BranchCurves, tested: list[float]) -> No
         axes.log_scale(panel, "x", min(curves.levels) / 1.1, max(curves.levels) * 1.1)
 
 
-def curves_chart(view: ResultView) -> Chart | None:
+def curves_chart(view: ResultView) -> Block:
     result = view.result
     sites: dict[object, tuple[RowTest, BranchCurves]] = {}
     for _, row in view.rows:
         if row.figures and row.figures.curves:
             sites.setdefault((row.site, row.lon, row.lat), (row, row.figures.curves))
-    shown = dict(list(sites.items())[:_MOST_SITES])
+    shown = list(sites)[:_MOST_SITES]
 
-    def draw(figure: "Figure") -> None:
-        for panel, (place, (row, curves)) in zip(axes.panels(figure, len(shown)), shown.items(), strict=True):
-            here = (test for test in result.tests if (test.site, test.lon, test.lat) == place)
-            levels = sorted({test.threshold / test.site_factor for test in here if test.threshold})
-            _draw_curves(panel, curves, levels[:: 1 + len(levels) // 50])
-            panel.set_title(place_name(row, 24))
-        unit = f" ({short(result.unit, 20)})" if result.unit else ""
-        figure.supxlabel(f"{short(result.imt, 30) or 'Level'}{unit}")
-        figure.supylabel(view.hazard_name)
-        axes.legend(figure)
+    def draw(panel: Panel, place: object) -> None:
+        row, curves = sites[place]
+        here = (test for test in result.tests if (test.site, test.lon, test.lat) == place)
+        levels = sorted({test.threshold / test.site_factor for test in here if test.threshold})
+        _draw_curves(panel, curves, levels[:: 1 + len(levels) // 50])
+        panel.set_title(place_name(row, 24))
 
     caption = (
         "Each grey line is one branch: one expert view of how often each level is exceeded. Of a large "
@@ -79,38 +67,27 @@ def curves_chart(view: ResultView) -> Chart | None:
         caption += " That line is the threshold divided by the station's site factor."
     if len(shown) < len({(test.site, test.lon, test.lat) for test in result.tests}):
         caption += " Only the sites with the smallest P values are drawn."
-    return (
-        Chart("curves", "The hazard curves", caption, 0.2 + axes.grid_height(len(shown)), draw)
-        if shown
-        else None
-    )
+    unit = f" ({short(result.unit, 20)})" if result.unit else ""
+    labels = f"{short(result.imt, 30) or 'Level'}{unit}", view.hazard_name
+    return charts.grid("curves", "The hazard curves", caption, shown, draw, labels, extra_height=0.2)
 
 
-def _draw_experts(panel: "Axes", featured: Featured, fitted_name: str) -> None:
-    steps, fitted, mean = (
-        featured.figures.branch_cdf,
-        featured.figures.extended_cdf,
-        featured.test.experts.mean,
-    )
+def _draw_experts(panel: Panel, featured: Featured, fitted_name: str) -> None:
+    steps, fitted = featured.figures.branch_cdf, featured.figures.extended_cdf
+    mean = featured.test.experts.mean
     if fitted:
         panel.plot(fitted.value, fitted.probability, color=axes.BLUE, label=f"{fitted_name} distribution")
     if steps:
-        panel.step(
-            [steps.value[0], *steps.value],
-            [0, *steps.probability],
-            where="post",
-            color=axes.GREY,
-            linewidth=0.8,
-        )
+        values, weights = [steps.value[0], *steps.value], [0, *steps.probability]
+        panel.step(values, weights, where="post", color=axes.GREY, linewidth=0.8)
         panel.plot(steps.value, steps.probability, "o", color=axes.INK, markersize=2.8, label="Branches")
     panel.axvline(mean, color=axes.INK, linestyle=":", linewidth=1.2, label="Mean hazard")
     if featured.test.experts.sd <= 1e-3 * mean:
         panel.set_xlim((0, 2 * mean) if mean else (-0.02, 1))
     axes.chance_scale(panel)
-    panel.set_title(featured.name)
 
 
-def experts_chart(view: ResultView) -> Chart:
+def experts_chart(view: ResultView) -> Block:
     # Strata of one site share their experts, so one panel serves them all.
     distinct: dict[tuple[str, str], Featured] = {}
     for each in view.featured:
@@ -118,14 +95,10 @@ def experts_chart(view: ResultView) -> Chart:
     shown = list(distinct.values())
     columns = min(len(shown), _MOST_COLUMNS)
 
-    def draw(figure: "Figure") -> None:
-        for panel, featured in zip(axes.panels(figure, len(shown), columns), shown, strict=True):
-            _draw_experts(panel, featured, view.fitted_name)
-        if len(shown) == 1 and not view.selection_note():
-            figure.axes[0].set_title("")
-        figure.supxlabel(view.hazard_name)
-        figure.supylabel("Weight at or below")
-        axes.legend(figure)
+    def draw(panel: Panel, featured: Featured) -> None:
+        _draw_experts(panel, featured, view.fitted_name)
+        if len(shown) > 1 or view.selection_note():
+            panel.set_title(featured.name)
 
     caption = "How much of the experts' weight lies at or below each value of the hazard at the threshold."
     if any(each.figures.branch_cdf and each.figures.extended_cdf for each in shown):
@@ -135,92 +108,66 @@ def experts_chart(view: ResultView) -> Chart:
     caption += view.selection_note()
     if len(shown) < len(view.featured):
         caption += " Tests with the same distribution share one panel."
-    return Chart(
-        "experts",
-        "The experts' uncertainty at the threshold",
-        caption,
-        0.2 + axes.grid_height(len(shown), columns),
-        draw,
-    )
+    title, labels = "The experts' uncertainty at the threshold", (view.hazard_name, "Weight at or below")
+    return charts.grid("experts", title, caption, shown, draw, labels, extra_height=0.2, columns=columns)
 
 
-def survival_chart(view: ResultView) -> Chart:
+def survival_chart(view: ResultView) -> Block:
     shown, calibrated = view.featured, bool(view.result.calibration)
     columns = min(len(shown), _MOST_COLUMNS)
 
-    def draw(figure: "Figure") -> None:
-        for panel, each in zip(axes.panels(figure, len(shown), columns), shown, strict=True):
-            survival, test = each.figures.survival, each.test
-            counts, marker = survival.counts, "o" * (len(survival.counts) <= 15)
-            panel.plot(counts, survival.mean_hazard, "--", color=axes.GREY, label="Mean hazard alone")
-            if survival.deciding:
-                label = "Before calibration" if calibrated else f"{view.fitted_name} alone, as in the paper"
-                panel.plot(counts, survival.prior_predictive, ":", color=axes.INK, linewidth=1.2, label=label)
-            tested = survival.deciding or survival.prior_predictive
-            panel.plot(
-                counts, tested, marker=marker, markersize=3, color=axes.BLUE, label="The ensemble, as tested"
-            )
-            height = tested[counts.index(test.exceedances)]
-            panel.axvline(test.exceedances, color=axes.VERMILION, linewidth=1)
-            panel.plot(test.exceedances, height, "D", color=axes.VERMILION, clip_on=False, label="Observed")
-            axes.chance_scale(panel)
-            axes.whole_ticks(panel)
-            panel.set_title(
-                f"{each.name}\n{test.exceedances:,} seen, P = "
-                f"{p_value(test.decision.p_value, view.asked.significance)}"
-            )
-        figure.supxlabel(view.count_name)
-        figure.supylabel("Chance of this many or more")
-        axes.legend(figure, 2 if any(each.figures.survival.deciding for each in shown) else 3)
+    def draw(panel: Panel, each: Featured) -> None:
+        survival, test = each.figures.survival, each.test
+        counts, marker = survival.counts, "o" * (len(survival.counts) <= 15)
+        panel.plot(counts, survival.mean_hazard, "--", color=axes.GREY, label="Mean hazard alone")
+        if survival.deciding:
+            label = "Before calibration" if calibrated else f"{view.fitted_name} alone, as in the paper"
+            panel.plot(counts, survival.prior_predictive, ":", color=axes.INK, linewidth=1.2, label=label)
+        tested, label = survival.deciding or survival.prior_predictive, "The ensemble, as tested"
+        panel.plot(counts, tested, marker=marker, markersize=3, color=axes.BLUE, label=label)
+        height = tested[counts.index(test.exceedances)]
+        panel.axvline(test.exceedances, color=axes.VERMILION, linewidth=1)
+        panel.plot(test.exceedances, height, "D", color=axes.VERMILION, clip_on=False, label="Observed")
+        axes.chance_scale(panel)
+        axes.whole_ticks(panel)
+        panel.set_title(f"{each.name}\n{test.exceedances:,} seen, P = {view.p(test.decision.p_value)}")
 
     caption = (
         "The solid line is the chance of each count or more, with all that the test allows for; the "
         "dashed line leaves that out. A diamond near 0% means more exceedances than the model expects; "
         f"one far to the left of the fall means fewer.{view.selection_note()}"
     )
-    return Chart(
-        "survival",
-        "How likely the observed count was",
-        caption,
-        0.5 + axes.grid_height(len(shown), columns),
-        draw,
-    )
+    title, labels = "How likely the observed count was", (view.count_name, "Chance of this many or more")
+    legend_columns = 2 if any(each.figures.survival.deciding for each in shown) else 3
+    return charts.grid("survival", title, caption, shown, draw, labels, 0.5, columns, legend_columns)
 
 
-def yearly_chart(view: ResultView) -> Chart | None:
+def yearly_chart(view: ResultView) -> Block:
     network = view.result.network
     if not (network and network.by_year):
         return None
-    years, observed, expected = np.array(
-        [(each.year, each.observed, each.expected) for each in network.by_year]
-    ).T
+    years, observed, expected = np.array([(y.year, y.observed, y.expected) for y in network.by_year]).T
 
-    def draw(figure: "Figure") -> None:
-        [panel] = axes.panels(figure, 1)
+    def draw(panel: Panel) -> None:
         # A year in which no station ran is a step of no height.
         edges = np.union1d(years - 0.5, years + 0.5)
         steps = np.zeros((2, len(edges) - 1))
         steps[:, np.searchsorted(edges, years - 0.5)] = observed, expected
-        panel.stairs(steps[0], edges, fill=True, color=axes.PALE_BLUE, label="Seen")
-        panel.stairs(steps[0], edges, color=axes.BLUE, linewidth=0.8)
+        axes.filled_steps(panel, steps[0], edges, "Seen")
         panel.stairs(
             steps[1], edges, color=axes.INK, linestyle="--", linewidth=1.4, baseline=None, label="Expected"
         )
-        panel.xaxis.set_major_formatter("{x:.0f}")
-        axes.whole_ticks(panel)
+        axes.year_scale(panel)
         panel.locator_params(axis="y", integer=True, min_n_ticks=2)
-        panel.set(
-            xlabel="Year", ylabel="Exceedances" if view.counts_events else "Stations with an exceedance"
-        )
-        axes.legend(figure)
+        panel.set_xlabel("Year")
+        panel.set_ylabel("Exceedances" if view.counts_events else "Stations with an exceedance")
 
     threshold = f" of {view.threshold(network.threshold)}" if network.threshold else ""
     caption = (
         "The dashed line is what the mean hazard expects of the stations that ran in each year. One "
-        "earthquake "
-        "can reach many stations, so a few tall years among empty ones are no fault of the model."
+        "earthquake can reach many stations, so a few tall years among empty ones are no fault of the model."
     )
-    return Chart("years", f"Exceedances{threshold}, year by year", caption, 2.9, draw)
+    return charts.one_panel("years", f"Exceedances{threshold}, year by year", caption, 2.9, draw)
 
 
 def _mark(place: tuple[float, float], rows: list[RowTest], *, is_named: bool) -> Mark:
@@ -228,15 +175,14 @@ def _mark(place: tuple[float, float], rows: list[RowTest], *, is_named: bool) ->
     lowest = min(row.threshold or 0 for row in rows)
     drawn = [row for row in rows if (row.threshold or 0) == lowest]
     seen, expected = sum(row.exceedances for row in drawn), sum(row.expected for row in drawn)
-    style = (
-        next((style for most, style in _UP_TO.items() if seen <= most * expected), _MORE) if seen else _NONE
-    )
+    fitting = (style for most, style in _UP_TO.items() if seen <= most * expected)
+    style = next(fitting, _MORE) if seen else _NONE
     is_ringed = any(map(stands_out, rows))
     name = rows[0].site if is_named or is_ringed or style is _MORE else None
     return Mark(*place, style, max(seen, expected), name or "", is_ringed)
 
 
-def map_chart(view: ResultView) -> Chart | None:
+def map_chart(view: ResultView) -> Block:
     places: dict[tuple[float, float], list[RowTest]] = defaultdict(list)
     for _, row in view.rows:
         if row.lon is not None and row.lat is not None:
@@ -247,8 +193,7 @@ def map_chart(view: ResultView) -> Chart | None:
     caption = (
         "Each mark sets a site's count against the expected one, and is larger where either is. Where little "
         "is expected, a single exceedance is many times that, and one earthquake marks all the sites "
-        "near it. "
-        "Only a ring says that a site rejects the model."
+        "near it. Only a ring says that a site rejects the model."
     )
     if view.has_several_thresholds:
         caption += " A site with several thresholds shows its lowest."

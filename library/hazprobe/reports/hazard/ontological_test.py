@@ -1,21 +1,8 @@
 """The report of `ontological-test`."""
 
+from hazprobe.reports.hazard import ontological_charts as figures
+from hazprobe.reports.hazard import ontological_tables as tables
 from hazprobe.reports.hazard.intake import intake_section
-from hazprobe.reports.hazard.ontological_charts import (
-    curves_chart,
-    experts_chart,
-    map_chart,
-    survival_chart,
-    yearly_chart,
-)
-from hazprobe.reports.hazard.ontological_tables import (
-    alternatives_table,
-    branches_table,
-    calibration_table,
-    exchangeability_table,
-    rows_table,
-    totals_table,
-)
 from hazprobe.reports.hazard.ontological_view import ResultView, place_name, stands_out
 from hazprobe.reports.page import Finding, Page, Section
 from hazprobe.reports.verdicts import power_section, verdict
@@ -86,36 +73,20 @@ def _power(view: ResultView) -> Section:
 
 
 def page(result: OntologicalResult) -> Page:
-    view = ResultView(result)
+    view, measure = ResultView(result), f" of {short(result.imt, 30)}" if result.imt else ""
+    counts = [figures.map_chart(view), figures.yearly_chart(view), figures.survival_chart(view)]
+    counts += [tables.totals_table(view), tables.rows_table(view)]
+    model = [figures.curves_chart(view), figures.experts_chart(view)]
+    model += [tables.calibration_table(view), tables.branches_table(result)]
+    checks = [tables.alternatives_table(view), tables.exchangeability_table(view)]
     return Page(
-        title="Test of a hazard model against observations"
-        + (f" of {short(result.imt, 30)}" if result.imt else ""),
+        title=f"Test of a hazard model against observations{measure}",
         finding=_finding(view),
         sections=[
-            Section(
-                "What was seen, and what was expected",
-                [
-                    map_chart(view),
-                    yearly_chart(view),
-                    survival_chart(view),
-                    totals_table(view),
-                    rows_table(view),
-                ],
-            ),
+            Section("What was seen, and what was expected", counts),
             _power(view),
-            Section(
-                "The model that was tested",
-                [
-                    curves_chart(view),
-                    experts_chart(view),
-                    calibration_table(view),
-                    branches_table(result),
-                ],
-            ),
-            Section(
-                "What the verdict rests on",
-                [alternatives_table(view), exchangeability_table(view)],
-            ),
+            Section("The model that was tested", model),
+            Section("What the verdict rests on", checks),
             *([intake_section(result.intake)] if result.intake else []),
         ],
         method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be "

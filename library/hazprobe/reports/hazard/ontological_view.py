@@ -1,37 +1,23 @@
 """An ontological result, with the names and the order that all parts of its report agree on."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from hazprobe.findings.hazard.ontological_test import least_likely_first
-from hazprobe.results.hazard.ontological_test import (
-    CountTest,
-    Figures,
-    HazardSettings,
-    OntologicalResult,
-    PooledTest,
-    RowTest,
-    Station,
-)
-from hazprobe.wording import counted, exact, short
+from hazprobe.results.hazard import ontological_test as results
+from hazprobe.results.hazard.model_comparison import StationShare
+from hazprobe.wording import counted, exact, p_value, short
 
 _MOST_FEATURED = 6
 
 
-class Outcome(StrEnum):
-    CONSISTENT = "Consistent"
-    TOO_FEW = "Too few"
-    TOO_MANY = "Too many"
-
-
-def outcome(test: CountTest) -> Outcome:
+def outcome(test: results.CountTest) -> str:
     if not test.decision.rejected:
-        return Outcome.CONSISTENT
-    return Outcome.TOO_MANY if test.tested.is_high else Outcome.TOO_FEW
+        return "Consistent"
+    return "Too many" if test.tested.is_high else "Too few"
 
 
-def stands_out(test: CountTest) -> bool:
+def stands_out(test: results.CountTest) -> bool:
     return test.decision.rejected
 
 
@@ -40,11 +26,11 @@ class Featured:
     """A test that is drawn."""
 
     name: str
-    test: CountTest
-    figures: Figures
+    test: results.CountTest
+    figures: results.Figures
 
 
-def place_name(station: Station, most: int = 100) -> str:
+def place_name(station: results.Station | StationShare, most: int = 100) -> str:
     if station.site is None and station.lon is not None and station.lat is not None:
         return f"{exact(station.lon, 6)}°, {exact(station.lat, 6)}°"
     return short(station.site, most)
@@ -52,10 +38,10 @@ def place_name(station: Station, most: int = 100) -> str:
 
 @dataclass(frozen=True)
 class ResultView:
-    result: OntologicalResult
+    result: results.OntologicalResult
 
     @cached_property
-    def asked(self) -> HazardSettings:
+    def asked(self) -> results.HazardSettings:
         return self.result.asked
 
     @property
@@ -83,32 +69,28 @@ class ResultView:
         return len({(test.site, test.lon, test.lat) for test in self.result.tests}) > 1
 
     @cached_property
-    def rows(self) -> list[tuple[int, RowTest]]:
+    def rows(self) -> list[tuple[int, results.RowTest]]:
         """Each with its number, the least likely first."""
         return sorted(enumerate(self.result.tests, 1), key=lambda pair: least_likely_first(pair[1]))
+
+    def p(self, value: float | None) -> str:
+        return p_value(value, self.asked.significance)
 
     def threshold(self, value: float | None) -> str:
         return f"{exact(value, 6)} {short(self.result.unit, 10)}".strip() if value else ""
 
-    def row_name(self, number: int, row: RowTest, most: int = 24) -> str:
+    def row_name(self, number: int, row: results.RowTest, most: int = 24) -> str:
         """Only what tells this row from the others."""
         threshold = self.threshold(row.threshold) if self.has_several_thresholds else ""
         place = place_name(row) if self.has_several_places or not (row.stratum or threshold) else ""
         room = max(most - len(threshold) - 2 * bool(threshold), 10)
         name = short(", ".join(filter(None, [place, row.stratum])), room)
-        return ", ".join(filter(None, [name, threshold])) or (
-            f"Row {number}" if self.result.pooled else "The record"
-        )
+        unnamed = f"Row {number}" if self.result.pooled else "The record"
+        return ", ".join(filter(None, [name, threshold])) or unnamed
 
-    def total_name(self, total: PooledTest) -> str:
+    def total_name(self, total: results.PooledTest) -> str:
         threshold = self.threshold(total.threshold) if self.has_several_thresholds else ""
         return f"Total, {threshold}" if threshold else f"Total of {counted(len(total.rows), 'row')}"
-
-    @cached_property
-    def drawn_rows(self) -> list[Featured]:
-        return [
-            Featured(self.row_name(number, row), row, row.figures) for number, row in self.rows if row.figures
-        ]
 
     @cached_property
     def featured(self) -> list[Featured]:
@@ -118,11 +100,12 @@ class ResultView:
             for total in sorted(self.result.pooled or [], key=lambda total: total.p_value)
             if total.figures and len(total.rows) > 1
         ]
-        return (totals[: _MOST_FEATURED // 2] + self.drawn_rows)[:_MOST_FEATURED]
+        rows = [Featured(self.row_name(n, row), row, row.figures) for n, row in self.rows if row.figures]
+        return (totals[: _MOST_FEATURED // 2] + rows)[:_MOST_FEATURED]
 
     def selection_note(self) -> str:
         """Empty if every row is drawn."""
-        drawn = sum(isinstance(each.test, RowTest) for each in self.featured)
+        drawn = sum(isinstance(each.test, results.RowTest) for each in self.featured)
         if drawn == len(self.rows):
             return ""
         return f" Of the {len(self.rows):,} rows, the {drawn} with the smallest P values are drawn."

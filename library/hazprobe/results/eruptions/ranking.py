@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from hazprobe.results.eruptions.subject import some_of
 from hazprobe.results.result import TableRow
 from hazprobe.wording import counted
-
-if TYPE_CHECKING:
-    pass
 
 
 class Ranked(Protocol):

@@ -68,10 +68,8 @@ class Subject:
 
     def headline(self, write: Callable[["Subject"], str]) -> str:
         """Return what `write` says of this subject, or of a briefer one if long names make that too long."""
-        full = write(self)
-        return (
-            full if len(full) <= LONGEST_HEADLINE else write(Subject(self.size, [], ["the chosen set"], []))
-        )
+        full, brief = write(self), Subject(self.size, [], ["the chosen set"], [])
+        return full if len(full) <= LONGEST_HEADLINE else write(brief)
 
     @property
     def everywhere(self) -> Self:

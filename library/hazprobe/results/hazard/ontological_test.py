@@ -250,16 +250,8 @@ class OntologicalResult(HazardResult):
     """With `records`: what became of every record and station."""
 
     def table_rows(self) -> Iterator[TableRow]:
-        plain = [
-            *Station.model_fields,
-            "threshold",
-            "years",
-            "exceedances",
-            "expected",
-            "p_value",
-            "adjusted_p_value",
-            "pooled",
-        ]
+        plain = [*Station.model_fields, "threshold", "years", "exceedances", "expected"]
+        plain += ["p_value", "adjusted_p_value", "pooled"]
         tails = [(f"{law}_{name}", law, name) for law in LAWS for name in Tails.model_fields]
         for position, row in enumerate(self.tests, 1):
             record: dict[str, TableCell] = {"row": position, "imt": self.imt, "unit": self.unit}
