@@ -90,7 +90,7 @@ class GroupStatistics:
     """The volcanoes that may be inactive."""
 
     def terms(self, uncertain: Floats, order: int) -> GroupTerms:
-        """See `Exposures.terms`."""
+        """Return the terms of the active and the quiet volcanoes, as `Exposures.terms` does."""
         return GroupTerms(self.active.terms(uncertain, order), self.quiet.terms(uncertain, order))
 
     @property

@@ -49,7 +49,7 @@ class Dates:
     clock: Clock
     volcano: Ints
     year: Floats
-    """A whole year."""
+    """The whole year of each eruption."""
     first_year: Floats
     """The first year of the volcano's record, which runs on to the clock's end."""
 

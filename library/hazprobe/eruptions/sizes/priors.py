@@ -13,11 +13,11 @@ class Shared(NamedTuple):
     """The shared parameters on their unbounded scales, or a gradient with respect to them."""
 
     log_rate: Floats
-    """(T, K) log μ"""
+    """(T, K) The log of the mean rates μ."""
     logit_recording: Floats
-    """(G, J − 1, K) logit π"""
+    """(G, J − 1, K) The logit of the recording probabilities π."""
     log_power: Floats
-    """(K,) log b"""
+    """(K,) The log of the powers b."""
     log_variance: Floats
     """(K + 1,) log(1/shape − LEAST_VARIANCE), for each a_k and then α"""
 
