@@ -2,22 +2,16 @@
 
 import hashlib
 import pickle
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from hazprobe.analyses.eruptions.steady_rates import (
-    RequestT,
-    cut_at,
-    dated_record,
-    refit_words,
-    refusal_of_cut,
-    year_to_cut_at,
-)
+from hazprobe.analyses.eruptions import steady_rates
+from hazprobe.analyses.eruptions.steady_rates import RequestT, cut_at
 from hazprobe.analyses.parts import Part
-from hazprobe.arrays import Floats
+from hazprobe.arrays import Bools
 from hazprobe.data.eruptions.catalogue import Catalogue
 from hazprobe.data.eruptions.counts import Counts
 from hazprobe.data.eruptions.intake import Intake
@@ -27,20 +21,16 @@ from hazprobe.errors import InputError
 from hazprobe.eruptions.bounds import pressed_bounds, upper_bound_decides_mean
 from hazprobe.eruptions.counts import Counts as CountArrays
 from hazprobe.eruptions.posterior import Posterior
-from hazprobe.inputs.eruptions.count_requests import CheckRequest
+from hazprobe.inputs.eruptions.count_requests import CheckRequest, FitRequest
 from hazprobe.inputs.eruptions.counts import CountRow, LaterCountRow, Period, Span
 from hazprobe.notices import Notice, WarningCode, ignored_inputs
-from hazprobe.results.distributions import Histogram
 from hazprobe.results.eruptions.fit import DataTotals, DatedRecord
 from hazprobe.results.result import settings_of
 from hazprobe.schema import Model
 from hazprobe.uploads import FileDigest, file_digests
 
 CheckT = TypeVar("CheckT", bound=CheckRequest)
-
-MOST_BINS = 60
-DRAWN_TAIL = 0.001
-"""A histogram leaves out at most this much on each side."""
+FitT = TypeVar("FitT", bound=FitRequest)
 
 _MOST_KEPT = 3
 """Workers serve the jobs' owners in turn, so the fits of several jobs are kept."""
@@ -71,7 +61,9 @@ class CountJob(Model, Generic[RequestT]):
     @property
     def refit(self) -> list[str]:
         """The sentences that tell of a cut."""
-        return refit_words(self.record, self.cut_year) if self.record and self.cut_year is not None else []
+        if not self.record or self.cut_year is None:
+            return []
+        return steady_rates.refit_words(self.record, self.cut_year)
 
     def shared_fields(self, warnings: list[Notice]) -> dict[str, Any]:
         """Return the fields that every result of such a job has, with these further warnings."""
@@ -105,20 +97,20 @@ def count_job(request: RequestT, data: Counts | Catalogue | None) -> CountJob[Re
         if data:
             request = request.model_copy(update={"counts": rows.models(LaterCountRow if later else CountRow)})
         request.check_data(rows.location)
-    record, model = dated_record(request), type(request)
+    record, model = steady_rates.dated_record(request), type(request)
     job = CountJob[model](  # type: ignore[valid-type]
         request=request,
         files=file_digests(data.uploads if data else {}),
         warnings=warnings,
         intake=intake,
         record=record,
-        cut_year=year_to_cut_at(request, record),
+        cut_year=steady_rates.year_to_cut_at(request, record),
     )
     if record and job.cut_year is not None:
         try:
             cut_at(request, job.cut_year)
         except InputError as error:
-            raise refusal_of_cut(error, record, job.cut_year) from None
+            raise steady_rates.refusal_of_cut(error, record, job.cut_year) from None
         job.warnings.insert(0, Notice(code=WarningCode.RATES_CHANGE, message=" ".join(job.refit)))
     return job
 
@@ -129,16 +121,13 @@ def check_job(request: CheckT, data: Counts | Catalogue | None) -> CountJob[Chec
     return job
 
 
-def count_edges(least: float, most: float) -> Floats:
-    """Equal bins that each hold the same number of whole numbers."""
-    width = (most - least) // MOST_BINS + 1
-    return least - 0.5 + width * np.arange((most - least) // width + 2)
+class RequestArrays(Generic[FitT]):
+    """A request's counts, priors and reported rows, in the form that the mathematics takes."""
 
-
-def histogram(edges: Floats, below: Callable[[float], float]) -> Histogram:
-    """`below` gives the probability below an edge."""
-    masses = np.maximum(np.diff([below(edge) for edge in edges.tolist()]), 0)
-    return Histogram(edges=edges.tolist(), probability=masses.tolist())
+    def __init__(self, request: FitT) -> None:
+        self.request = request
+        self.counts, self.priors = request.core_counts(request.counts), request.core_priors()
+        self.reported: Bools = np.array(request.reported())
 
 
 def data_totals(counts: CountArrays) -> DataTotals:
@@ -150,14 +139,8 @@ def data_totals(counts: CountArrays) -> DataTotals:
     )
 
 
-def bound_warnings(
-    posterior: Posterior,
-    periods: Sequence[Period],
-    group_names: Sequence[str],
-    *,
-    decides_total: bool = False,
-) -> list[Notice]:
-    priors = posterior.priors
+def bound_warnings(posterior: Posterior, request: FitRequest, *, decides_total: bool = False) -> list[Notice]:
+    priors, periods, group_names = posterior.priors, request.periods, request.group_names(request.counts)
     parameters = [
         ("active_share", priors.active_share, posterior.active_share, True),
         ("mean_rate", priors.mean_rate, posterior.mean_rate, False),

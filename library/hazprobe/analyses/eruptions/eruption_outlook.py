@@ -18,17 +18,7 @@ from hazprobe.findings.eruptions.eruption_outlook import sentences
 from hazprobe.inputs.eruptions.counts import Span
 from hazprobe.inputs.eruptions.dated_requests import MOST_YEARS, EruptionOutlookRequest
 from hazprobe.results.distributions import Distribution
-from hazprobe.results.eruptions.eruption_outlook import (
-    BUSY,
-    SIGNIFICANCE,
-    CalibrationBin,
-    DriftParameters,
-    EruptionOutlookResult,
-    OutlookHindcast,
-    OutlookTotal,
-    PeriodRecording,
-    VolcanoOutlook,
-)
+from hazprobe.results.eruptions import eruption_outlook as results
 from hazprobe.results.result import settings_of
 from hazprobe.results.significance import Decision, Tails
 from hazprobe.significance.verdict import decide
@@ -89,19 +79,17 @@ def prepare(request: EruptionOutlookRequest, catalogue: Catalogue) -> OutlookJob
 
 def _volcanoes(
     reported: Sequence[VolcanoRecord], found: Outlook, levels: Sequence[float]
-) -> list[VolcanoOutlook]:
+) -> list[results.VolcanoOutlook]:
     def distributions(law: Mixed, quantiles: Floats) -> list[Distribution]:
         rows = zip(law.mean.tolist(), law.sd.tolist(), quantiles, strict=True)
         return [Distribution.of(mean, sd, levels, values) for mean, sd, values in rows]
 
     counts, chances = found.coming[0].counts, found.coming[0].chances
-    rates, forecasts = (
-        distributions(found.rate, found.rate.smooth_quantiles(levels)),
-        distributions(counts, counts.quantiles(levels)),
-    )
+    rates = distributions(found.rate, found.rate.smooth_quantiles(levels))
+    forecasts = distributions(counts, counts.quantiles(levels))
     ranked = ranks(chances[found.places], counts.mean[found.places], np.ones_like(found.places))
     return [
-        VolcanoOutlook(
+        results.VolcanoOutlook(
             **volcano.model_dump(include=_COPIED),
             eruptions=len(volcano.eruptions),
             eruption_probability=chances[place],
@@ -113,41 +101,44 @@ def _volcanoes(
     ]
 
 
-def _parameters(job: OutlookJob, shared: Shared, period_eruptions: Floats) -> DriftParameters:
+def _parameters(job: OutlookJob, shared: Shared, period_eruptions: Floats) -> results.DriftParameters:
     def drawn(draws: Floats) -> Distribution:
         levels = job.request.quantiles
         return Distribution.of(draws.mean(), draws.std(), levels, np.quantile(draws, levels))
 
-    return DriftParameters(
+    return results.DriftParameters(
         mean_rate=drawn(shared.mean_rate),
         rate_cv=drawn(shared.shape**-0.5),
         move=drawn(shared.move),
         width=drawn(shared.width),
         recording=[
-            PeriodRecording(**dict(period), eruptions=int(count), probability=drawn(draws))
+            results.PeriodRecording(**dict(period), eruptions=int(count), probability=drawn(draws))
             for period, count, draws in zip(job.periods, period_eruptions, shared.recording.T, strict=True)
         ],
     )
 
 
-def _hindcast(later: Span, reported: Sequence[VolcanoRecord], found: Outlook) -> OutlookHindcast:
+def _hindcast(later: Span, reported: Sequence[VolcanoRecord], found: Outlook) -> results.OutlookHindcast:
     coming, counts = found.coming[-1], np.array([len(volcano.later) for volcano in reported])
-    chances, busy = coming.chances[found.places], np.array([len(each.eruptions) >= BUSY for each in reported])
+    chances, busy = (
+        coming.chances[found.places],
+        np.array([len(each.eruptions) >= results.BUSY for each in reported]),
+    )
     low, high = coming.counts.quantiles([0.05, 0.95])[found.places].T
     covered, bins = (low <= counts) & (counts <= high), np.digitize(chances, _BIN_EDGES[1:-1])
     tails = Tails.of(coming.total_tails(int(counts.sum())), "two-sided")
-    return OutlookHindcast(
+    return results.OutlookHindcast(
         **dict(later),
         observed=int(counts.sum()),
         expected=coming.total_means.mean(),
         tails=tails,
-        decision=Decision.of(decide(tails.p_value, 1, SIGNIFICANCE)),
+        decision=Decision.of(decide(tails.p_value, 1, results.SIGNIFICANCE)),
         log_score=log_score(chances, counts > 0),
         coverage=covered.mean(),
         busy_volcanoes=int(busy.sum()),
         busy_coverage=covered[busy].mean() if busy.any() else None,
         calibration=[
-            CalibrationBin(
+            results.CalibrationBin(
                 low=edges[0],
                 high=edges[1],
                 volcanoes=int(own.sum()),
@@ -160,17 +151,17 @@ def _hindcast(later: Span, reported: Sequence[VolcanoRecord], found: Outlook) ->
     )
 
 
-def compute(job: OutlookJob, part: Part) -> EruptionOutlookResult:
+def compute(job: OutlookJob, part: Part) -> results.EruptionOutlookResult:
     request, histories = job.request, histories_of(job)
     model, windows = DriftModel(histories, histories.rates()), list(windows_of(job).values())
     found, error = outlook(model, np.array(job.reported), windows, np.random.default_rng(request.seed))
     reported, coming = [job.volcanoes[index] for index in job.reported], found.coming[0]
-    result = EruptionOutlookResult(
+    result = results.EruptionOutlookResult(
         summary="",
         warnings=job.warnings,
         settings=settings_of(request, bulk=["volcanoes"], files=job.files),
         last_year=job.periods[-1].end,
-        forecast=OutlookTotal(
+        forecast=results.OutlookTotal(
             horizon_years=request.horizon_years,
             expected_eruptions=coming.total_means.mean(),
             sd=coming.total_sd,

@@ -5,20 +5,12 @@ Otherwise the total and the quiet volcanoes have a part each, and the rest share
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 
-from hazprobe.analyses.eruptions.count_job import (
-    DRAWN_TAIL,
-    CountJob,
-    bound_warnings,
-    count_edges,
-    data_totals,
-    fitted,
-    histogram,
-)
+from hazprobe.analyses.eruptions import histograms
+from hazprobe.analyses.eruptions.count_job import CountJob, RequestArrays, bound_warnings, data_totals, fitted
 from hazprobe.analyses.parts import Part
 from hazprobe.arrays import Bools, Floats
 from hazprobe.eruptions.checks.later.prediction import (
@@ -57,32 +49,27 @@ class ForecastTestPart(Model):
     warnings: list[Notice]
 
 
-@dataclass
-class RequestArrays:
-    """A request as arrays."""
+class ForecastArrays(RequestArrays[ForecastTestRequest]):
+    """The request's arrays, with the eruptions of the later window."""
 
-    request: ForecastTestRequest
-
-    def __post_init__(self) -> None:
-        request = self.request
-        self.counts, self.priors = request.core_counts(request.counts), request.core_priors()
+    def __init__(self, request: ForecastTestRequest) -> None:
+        super().__init__(request)
         self.rows = row_exposures(self.counts, self.priors)
         self.later = np.array([row.later_eruptions for row in request.counts])
         self.years = request.later.years * request.later.recording
-        self.reported: Bools = np.array(request.reported())
         self.quiet, self.erupted = self.reported & (self.counts.totals == 0), self.reported & (self.later > 0)
         self.records, self.places = distinct_records(self.rows, self.erupted)
 
 
 def plan(job: ForecastTestJob) -> int:
-    arrays = RequestArrays(job.fitted)
+    arrays = ForecastArrays(job.fitted)
     windows = len(np.unique(np.column_stack([arrays.counts.group, arrays.counts.years]), axis=0))
     further = len(arrays.records) // _RECORDS_A_PART
     return 3 + further if further or windows > _MOST_WINDOWS_OF_ONE_PART else 1
 
 
 def compute(job: ForecastTestJob, part: Part) -> ForecastTestPart:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
+    request, arrays = job.fitted, ForecastArrays(job.fitted)
     posterior = fitted(partial(fit_into_the_tails, arrays.counts, arrays.priors, request.method), part)
     tested, records = [arrays.reported, arrays.quiet], arrays.records
     if part.total > 1:
@@ -91,7 +78,7 @@ def compute(job: ForecastTestJob, part: Part) -> ForecastTestPart:
     return ForecastTestPart(
         tests=[_test(arrays, posterior, chosen) for chosen in tested],
         mean_rates=mean_rates(posterior, arrays.rows, records).tolist(),
-        warnings=bound_warnings(posterior, request.periods, request.group_names(request.counts)),
+        warnings=bound_warnings(posterior, request),
     )
 
 
@@ -101,17 +88,13 @@ def _distribution(prediction: Prediction, quantiles: list[float]) -> DrawnDistri
     def quantile(probability: float) -> float:
         return first_count(lambda count: law(count).at_most >= probability, prediction.mean)
 
-    edges = count_edges(quantile(DRAWN_TAIL), quantile(1 - DRAWN_TAIL))
-    return DrawnDistribution.of(
-        prediction.mean,
-        prediction.sd,
-        quantiles,
-        np.array([*map(quantile, quantiles)]),
-        histogram=histogram(edges, lambda edge: law(int(edge)).at_most if edge > 0 else 0),
-    )
+    edges = histograms.count_edges(quantile(histograms.DRAWN_TAIL), quantile(1 - histograms.DRAWN_TAIL))
+    drawn = histograms.histogram(edges, lambda edge: law(int(edge)).at_most if edge > 0 else 0)
+    values = np.array([*map(quantile, quantiles)])
+    return DrawnDistribution.of(prediction.mean, prediction.sd, quantiles, values, histogram=drawn)
 
 
-def _test(arrays: RequestArrays, posterior: Posterior, chosen: Bools) -> CountTest:
+def _test(arrays: ForecastArrays, posterior: Posterior, chosen: Bools) -> CountTest:
     request, observed = arrays.request, int(arrays.later[chosen].sum())
     tests = 2 if 0 < arrays.quiet.sum() < arrays.reported.sum() else 1
     prediction = predict(posterior, arrays.rows, chosen, arrays.years, request.method)
@@ -127,7 +110,7 @@ def _test(arrays: RequestArrays, posterior: Posterior, chosen: Bools) -> CountTe
     )
 
 
-def _erupted(arrays: RequestArrays, rates: Floats, total: CountTest) -> list[LaterEruptions]:
+def _erupted(arrays: ForecastArrays, rates: Floats, total: CountTest) -> list[LaterEruptions]:
     chosen, years = arrays.erupted, arrays.years
     expected = expected_eruptions(arrays.counts.volcanoes[chosen], rates, years)
     gains = information_gains(arrays.later[chosen], rates, total.expected / total.volcanoes / years or 1)
@@ -144,7 +127,7 @@ def _erupted(arrays: RequestArrays, rates: Floats, total: CountTest) -> list[Lat
 
 
 def merge(job: ForecastTestJob, parts: Sequence[ForecastTestPart]) -> ForecastTestResult:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
+    request, arrays = job.fitted, ForecastArrays(job.fitted)
     total, quiet = (test for part in parts for test in part.tests)
     rates = np.array([rate for part in parts for rate in part.mean_rates])
     erupted = _erupted(arrays, rates[arrays.places], total)

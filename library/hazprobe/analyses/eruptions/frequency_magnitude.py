@@ -4,15 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hazprobe.analyses.eruptions.size_fit import (
-    Fitting,
-    SizesJob,
-    SizesPart,
-    Variant,
-    group_of,
-    kind_of,
-    pooled,
-)
+from hazprobe.analyses.eruptions import size_fit
 from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.checks.log_score import log_score
 from hazprobe.eruptions.expectation import ranks
@@ -22,23 +14,7 @@ from hazprobe.eruptions.sizes.counts import CLASSES, MAX_VEI, MIN_VEI, or_larger
 from hazprobe.eruptions.sizes.fit import Rates, SizeFit
 from hazprobe.findings.eruptions.frequency_magnitude import disagreement, sentences
 from hazprobe.results.distributions import return_periods
-from hazprobe.results.eruptions.frequency_magnitude import (
-    AGREEMENT_SIGNIFICANCE,
-    RECORDED_LEVEL,
-    TELLING_RATIO,
-    ChangedTotal,
-    CompletePeriod,
-    FrequencyMagnitudeResult,
-    Refit,
-    SampledDistribution,
-    Sensitivity,
-    SizeAgreement,
-    SizeHindcast,
-    SizeRecording,
-    SizeTotal,
-    VolcanoCurve,
-    VolcanoSize,
-)
+from hazprobe.results.eruptions import frequency_magnitude as results
 from hazprobe.results.result import settings_of
 from hazprobe.results.significance import Decision, Tails
 from hazprobe.significance.verdict import decide
@@ -46,19 +22,19 @@ from hazprobe.significance.verdict import decide
 
 def _distributions(
     mean: Floats, sd: Floats, draws: Floats, levels: Sequence[float]
-) -> list[SampledDistribution]:
+) -> list[results.SampledDistribution]:
     """Return the distribution of each size class."""
     quantiles = np.quantile(draws, [0.5, *levels], axis=0).T
     return [
-        SampledDistribution.of(mean[k], sd[k], levels, values[1:], median=values[0])
+        results.SampledDistribution.of(mean[k], sd[k], levels, values[1:], median=values[0])
         for k, values in enumerate(quantiles)
     ]
 
 
-def _totals(total: Rates, levels: Sequence[float]) -> list[SizeTotal]:
+def _totals(total: Rates, levels: Sequence[float]) -> list[results.SizeTotal]:
     opposite = np.quantile(total.draws, 1 - np.array(levels), axis=0).T
     return [
-        SizeTotal(
+        results.SizeTotal(
             min_vei=MIN_VEI[k],
             rate=rate,
             return_period_years=return_periods(levels, opposite[k]),
@@ -68,7 +44,7 @@ def _totals(total: Rates, levels: Sequence[float]) -> list[SizeTotal]:
     ]
 
 
-def _curves(fitting: Fitting, rates: Rates, rows: Ints) -> list[VolcanoCurve]:
+def _curves(fitting: size_fit.Fitting, rates: Rates, rows: Ints) -> list[results.VolcanoCurve]:
     job = fitting.job
     eruptions = or_larger(fitting.arrays.counts.eruptions[fitting.reported].sum(axis=1))
     by_row = [
@@ -78,12 +54,12 @@ def _curves(fitting: Fitting, rates: Rates, rows: Ints) -> list[VolcanoCurve]:
     chances = rates.chance[0, rows]
     ranked = [ranks(chances[:, k], rates.mean[rows, k], np.ones_like(rows)) for k in range(CLASSES)]
     return [
-        VolcanoCurve(
+        results.VolcanoCurve(
             **volcano.model_dump(include={"id", "name", "country", "lon", "lat", "erupting"}),
-            group=group_of(volcano),
-            kind=kind_of(volcano),
+            group=size_fit.group_of(volcano),
+            kind=size_fit.kind_of(volcano),
             sizes=[
-                VolcanoSize(
+                results.VolcanoSize(
                     min_vei=MIN_VEI[k],
                     rate=rate,
                     eruption_probability=chances[place, k],
@@ -97,18 +73,16 @@ def _curves(fitting: Fitting, rates: Rates, rows: Ints) -> list[VolcanoCurve]:
     ]
 
 
-def _recording(fitting: Fitting, fit: SizeFit) -> list[SizeRecording]:
+def _recording(fitting: size_fit.Fitting, fit: SizeFit) -> list[results.SizeRecording]:
     counts, reported = fitting.arrays.counts, fitting.reported
-    eruptions, is_counted = (
-        counts.eruptions[reported].sum(axis=0),
-        counts.years[counts.region[reported]].any(axis=0),
-    )
+    eruptions = counts.eruptions[reported].sum(axis=0)
+    is_counted = counts.years[counts.region[reported]].any(axis=0)
     rows = []
     for j, period in enumerate(fitting.job.periods):
         draws = fit.recording[:, j]
         shares = _distributions(draws.mean(axis=0), draws.std(axis=0), draws, fitting.job.request.quantiles)
         rows += [
-            SizeRecording(
+            results.SizeRecording(
                 **dict(period),
                 min_vei=MIN_VEI[k],
                 max_vei=MAX_VEI[k],
@@ -121,49 +95,50 @@ def _recording(fitting: Fitting, fit: SizeFit) -> list[SizeRecording]:
     return rows
 
 
-def _complete_period(fitting: Fitting, total: Rates) -> CompletePeriod:
+def _complete_period(fitting: size_fit.Fitting, total: Rates) -> results.CompletePeriod:
     period = fitting.job.periods[-1]
     by_class = fitting.arrays.counts.eruptions[fitting.reported, -1].sum(axis=0)
     sizes = []
     for min_vei, observed, rate in zip(MIN_VEI, or_larger(by_class).tolist(), total.mean, strict=True):
         tails = Tails.of(count_tails(observed, np.array([rate * period.years])), "two-sided")
         sizes.append(
-            SizeAgreement(
+            results.SizeAgreement(
                 min_vei=min_vei,
                 observed=observed,
                 expected=rate * period.years,
                 recorded_rate=observed / period.years,
-                recorded_interval=poisson_interval(observed, period.years, RECORDED_LEVEL),
+                recorded_interval=poisson_interval(observed, period.years, results.RECORDED_LEVEL),
                 tails=tails,
-                decision=Decision.of(decide(tails.p_value, CLASSES, AGREEMENT_SIGNIFICANCE)),
+                decision=Decision.of(decide(tails.p_value, CLASSES, results.AGREEMENT_SIGNIFICANCE)),
             )
         )
-    return CompletePeriod(**dict(period), sizes=sizes)
+    return results.CompletePeriod(**dict(period), sizes=sizes)
 
 
-def _sensitivity(fitting: Fitting, parts: Sequence[SizesPart], main: Sequence[SizeTotal]) -> Sensitivity:
-    def refit(variant: Variant, description: str) -> Refit:
-        fit, sizes = pooled(variant, parts), []
+def _sensitivity(
+    fitting: size_fit.Fitting, parts: Sequence[size_fit.SizesPart], main: Sequence[results.SizeTotal]
+) -> results.Sensitivity:
+    def refit(variant: size_fit.Variant, description: str) -> results.Refit:
+        fit, sizes = size_fit.pooled(variant, parts), []
         for size, before in zip(_totals(fit.total, fitting.job.request.quantiles), main, strict=True):
             ratio = size.rate.median / before.rate.median
-            matters = not 1 / TELLING_RATIO < ratio < TELLING_RATIO
-            sizes.append(ChangedTotal(**dict(size), ratio=ratio, matters=matters))
+            matters = not 1 / results.TELLING_RATIO < ratio < results.TELLING_RATIO
+            sizes.append(results.ChangedTotal(**dict(size), ratio=ratio, matters=matters))
         error = (fit.standard_error / fit.total.sd).max()
-        return Refit(description=description, sizes=sizes, numerical_error=error)
+        return results.Refit(description=description, sizes=sizes, numerical_error=error)
 
-    shorter = fitting.job.periods[fitting.shorter_from :]
-    return Sensitivity(
-        wider_priors=refit(Variant.WIDER_PRIORS, "priors twice as wide"),
-        shorter_record=refit(Variant.SHORTER_RECORD, f"only the record from {shorter[0].start}")
-        if shorter
-        else None,
-    )
+    wider, shorter = refit(size_fit.Variant.WIDER_PRIORS, "priors twice as wide"), None
+    if periods := fitting.job.periods[fitting.shorter_from :]:
+        shorter = refit(size_fit.Variant.SHORTER_RECORD, f"only the record from {periods[0].start}")
+    return results.Sensitivity(wider_priors=wider, shorter_record=shorter)
 
 
-def _hindcast(fitting: Fitting, total: Rates, chances: Floats, years: int) -> list[SizeHindcast]:
+def _hindcast(
+    fitting: size_fit.Fitting, total: Rates, chances: Floats, years: int
+) -> list[results.SizeHindcast]:
     later = or_larger(fitting.arrays.later[fitting.reported])
     return [
-        SizeHindcast(
+        results.SizeHindcast(
             min_vei=MIN_VEI[k],
             observed=observed,
             expected=years * total.mean[k],
@@ -174,14 +149,14 @@ def _hindcast(fitting: Fitting, total: Rates, chances: Floats, years: int) -> li
     ]
 
 
-def merge(job: SizesJob, parts: Sequence[SizesPart]) -> FrequencyMagnitudeResult:
-    request, fitting = job.request, Fitting(job)
-    fit = pooled(Variant.MAIN, parts)
+def merge(job: size_fit.SizesJob, parts: Sequence[size_fit.SizesPart]) -> results.FrequencyMagnitudeResult:
+    request, fitting, later = job.request, size_fit.Fitting(job), job.request.later
+    fit = size_fit.pooled(size_fit.Variant.MAIN, parts)
     error = checked_error(fit.standard_error, fit.total.sd, "Raise draws: four times as many halve it.")
     random = np.random.default_rng([request.seed, len(parts)])
-    rates, rows = fit.of_records(fitting.model(Variant.MAIN), fitting.reported, random)
+    rates, rows = fit.of_records(fitting.model(size_fit.Variant.MAIN), fitting.reported, random)
     sizes, complete = _totals(fit.total, request.quantiles), _complete_period(fitting, fit.total)
-    result = FrequencyMagnitudeResult(
+    result = results.FrequencyMagnitudeResult(
         summary="",
         warnings=job.warnings + disagreement(complete),
         settings=settings_of(request, bulk=["volcanoes"], files=job.files),
@@ -192,9 +167,7 @@ def merge(job: SizesJob, parts: Sequence[SizesPart]) -> FrequencyMagnitudeResult
         recording=_recording(fitting, fit),
         complete_period=complete,
         sensitivity=_sensitivity(fitting, parts, sizes),
-        hindcast=_hindcast(fitting, fit.total, rates.chance[1, rows], request.later.years)
-        if request.later
-        else None,
+        hindcast=_hindcast(fitting, fit.total, rates.chance[1, rows], later.years) if later else None,
         numerical_error=error,
         intake=job.intake,
     )

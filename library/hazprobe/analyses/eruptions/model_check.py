@@ -2,21 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from hazprobe.analyses.eruptions.count_job import (
-    DRAWN_TAIL,
-    MOST_BINS,
-    CountJob,
-    bound_warnings,
-    count_edges,
-    data_totals,
-    fitted,
-    histogram,
-)
+from hazprobe.analyses.eruptions import histograms
+from hazprobe.analyses.eruptions.count_job import CountJob, RequestArrays, bound_warnings, data_totals, fitted
 from hazprobe.analyses.eruptions.steady_rates import DatedRows
 from hazprobe.analyses.parts import Part
 from hazprobe.arrays import Floats
@@ -70,7 +61,7 @@ class Leader(Model):
     """The most active volcano of a data set."""
 
     row: int
-    """Its index in `counts`."""
+    """The index of the volcano's row in `counts`."""
     eruptions: list[int]
 
 
@@ -81,54 +72,54 @@ class ModelCheckPart(Model):
     """The most active volcanoes of those of the part's replicates that stand in the line-up."""
     warnings: list[Notice]
     replicated_dates: list[dict[str, float]] | None = None
-    """Null in a part of format 1."""
+    """The statistics of the replicated dates. A part of format 1 has none."""
 
 
-@dataclass
-class RequestArrays:
-    """A request as arrays."""
+class CheckedArrays(RequestArrays[ModelCheckRequest]):
+    """The request's arrays, with the counts and dates of the reported rows, which are the ones checked."""
 
-    request: ModelCheckRequest
-
-    def __post_init__(self) -> None:
-        self.counts = self.request.core_counts(self.request.counts)
-        self.rows = np.flatnonzero(self.request.reported())
+    def __init__(self, request: ModelCheckRequest) -> None:
+        super().__init__(request)
+        self.rows = np.flatnonzero(self.reported)
         self.checked = self.counts.select(self.rows)
         self.dataset = Dataset(np.arange(len(self.rows)), self.checked.eruptions, self.checked.volcanoes)
-        self.replications = max(self.request.replications, self.request.check_replications)
-        self.dates = checked_dates(self.request)
+        self.replications = max(request.replications, request.check_replications)
+        dated = DatedRows(request, [request.counts[row] for row in self.rows.tolist()])
+        self.dates = dated.dates(dated.known)
 
     def leader(self, dataset: Dataset) -> Leader:
         row, eruptions = most_active(dataset)
         return Leader(row=int(self.rows[row]), eruptions=eruptions.tolist())
 
     def replicated_dates(self, part: Part) -> list[dict[str, float]]:
-        return replicated_dates(self.dates, self.replications, self.request.seed, part)
+        """Return the statistics of this part's replicated dates, from a stream that no counts use."""
+        generator = self.generator(part.number, 0)
+        own = part.share(self.replications) if len(self.dates.year) else []
+        return [date_statistics(self.dates.redrawn(generator)) for _ in own]
 
-    def generator(self, stream: int) -> np.random.Generator:
+    def generator(self, *stream: int) -> np.random.Generator:
         """Each part has the stream of its number, and the line-up the one after them."""
-        return np.random.default_rng(np.random.SeedSequence(self.request.seed, spawn_key=[stream]))
+        return np.random.default_rng(np.random.SeedSequence(self.request.seed, spawn_key=stream))
 
 
 def plan(job: ModelCheckJob) -> int:
-    arrays = RequestArrays(job.fitted)
+    arrays = CheckedArrays(job.fitted)
     size = int(arrays.checked.volcanoes.sum()) * len(job.fitted.periods) + _OVERHEAD_A_REPLICATE
     size += len(arrays.dates.year) + _OVERHEAD_A_REPLICATE * len(np.unique(arrays.dates.first_year))
-    recordings = (arrays.counts.groups - 1) * len(job.fitted.core_priors().uncertain_periods)
+    recordings = (arrays.counts.groups - 1) * len(arrays.priors.uncertain_periods)
     size += min(_DRAWS_OF_A_RECORDING * recordings, _MOST_FOR_DRAWS)
     return min(math.ceil(arrays.replications * size / _COUNTS_A_PART), arrays.replications)
 
 
 def compute(job: ModelCheckJob, part: Part) -> ModelCheckPart:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
-    posterior = fitted(partial(fit, arrays.counts, request.core_priors(), method=request.method), part)
+    request, arrays = job.fitted, CheckedArrays(job.fitted)
+    posterior = fitted(partial(fit, arrays.counts, arrays.priors, method=request.method), part)
     design = Design.of(arrays.checked)
     statistics = Statistics.of(posterior, design)
     own = part.share(arrays.replications)
     replicated, leaders = [], []
-    for number, dataset in zip(
-        own, replicates(posterior, design, len(own), arrays.generator(part.number)), strict=True
-    ):
+    datasets = replicates(posterior, design, len(own), arrays.generator(part.number))
+    for number, dataset in zip(own, datasets, strict=True):
         replicated.append(statistics(dataset))
         if number < request.replications:
             leaders.append(arrays.leader(dataset))
@@ -136,16 +127,9 @@ def compute(job: ModelCheckJob, part: Part) -> ModelCheckPart:
         observed=statistics(arrays.dataset),
         replicated=replicated,
         leaders=leaders,
-        warnings=bound_warnings(posterior, request.periods, request.group_names(request.counts)),
+        warnings=bound_warnings(posterior, request),
         replicated_dates=arrays.replicated_dates(part),
     )
-
-
-def checked_dates(request: ModelCheckRequest) -> Dates:
-    dated = DatedRows(
-        request, [row for row, kept in zip(request.counts, request.reported(), strict=True) if kept]
-    )
-    return dated.dates(dated.known)
 
 
 def date_statistics(dates: Dates) -> dict[str, float]:
@@ -153,25 +137,17 @@ def date_statistics(dates: Dates) -> dict[str, float]:
     return {name: found.statistic for name, test in _TESTS.items() if (found := test(dates))}
 
 
-def replicated_dates(dates: Dates, replications: int, seed: int, part: Part) -> list[dict[str, float]]:
-    """The statistics of this part's replicates, from a stream that the counts do not use."""
-    generator = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[part.number, 0]))
-    replicates = part.share(replications) if len(dates.year) else []
-    return [date_statistics(dates.redrawn(generator)) for _ in replicates]
-
-
 def _window_starts(row: CountRow, periods: Sequence[Period], years: Floats) -> Floats:
     """A record shorter than its period ends with the period, unless its own dates begin earlier."""
     starts: Floats = np.array([period.end + 1 for period in periods]) - years
     for index, period in enumerate(periods):
-        starts[index] = min(
-            [starts[index], *(year for year in row.event_years or () if year >= period.start)]
-        )
+        dates = [year for year in row.event_years or () if year >= period.start]
+        starts[index] = min([starts[index], *dates])
     return starts
 
 
 def line_up(
-    arrays: RequestArrays, real: Leader, others: Sequence[Leader], generator: np.random.Generator
+    arrays: CheckedArrays, real: Leader, others: Sequence[Leader], generator: np.random.Generator
 ) -> tuple[list[Suspect], int]:
     """The shuffled volcanoes, and the position of the real one."""
     request = arrays.request
@@ -198,11 +174,14 @@ def line_up(
 def _check(name: str, observed: float, replicated: Floats, checks: int, request: ModelCheckRequest) -> Check:
     ordered, quantiles = np.sort(replicated), request.quantiles
     tails = Tails.of(sampled_tails(observed, ordered), "greater" if name == _ONE_SIDED else "two-sided")
-    least, most = np.quantile(ordered, [DRAWN_TAIL, 1 - DRAWN_TAIL], method="inverted_cdf")
+    least, most = np.quantile(
+        ordered, [histograms.DRAWN_TAIL, 1 - histograms.DRAWN_TAIL], method="inverted_cdf"
+    )
     if (ordered % 1 == 0).all() or most - least < 1e-9 * abs(most):
-        edges = count_edges(np.round(least), np.round(most))
+        edges = histograms.count_edges(np.round(least), np.round(most))
     else:
-        edges = np.linspace(least, np.nextafter(most, np.inf), MOST_BINS // 2 + 1)
+        edges = np.linspace(least, np.nextafter(most, np.inf), histograms.MOST_BINS // 2 + 1)
+    drawn = histograms.histogram(edges, lambda edge: float(np.searchsorted(ordered, edge)) / len(ordered))
     values = np.quantile(ordered, quantiles, method="inverted_cdf")
     return Check(
         name=name,
@@ -210,18 +189,12 @@ def _check(name: str, observed: float, replicated: Floats, checks: int, request:
         observed=observed,
         tails=tails,
         decision=Decision.of(decide(tails.p_value, checks, request.significance)),
-        replicated=DrawnDistribution.of(
-            float(ordered.mean()),
-            float(ordered.std()),
-            quantiles,
-            values,
-            histogram=histogram(edges, lambda edge: float(np.searchsorted(ordered, edge)) / len(ordered)),
-        ),
+        replicated=DrawnDistribution.of(ordered.mean(), ordered.std(), quantiles, values, histogram=drawn),
     )
 
 
 def merge(job: ModelCheckJob, parts: Sequence[ModelCheckPart]) -> ModelCheckResult:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
+    request, arrays = job.fitted, CheckedArrays(job.fitted)
     real = arrays.leader(arrays.dataset)
     row = request.counts[real.row]
     others = [leader for part in parts for leader in part.leaders]

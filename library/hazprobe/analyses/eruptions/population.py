@@ -66,17 +66,8 @@ def _new_volcano(model: RateModel, quantiles: Sequence[float]) -> NewVolcano:
     rate, *curve = model.of_new_volcano(_with_opposites(quantiles))
     own, opposite = np.split(rate.quantiles, 2)
     _, *prior_curve = prior_rate_model(model.posterior.priors).of_new_volcano([])
-    return NewVolcano(
-        rate=Margin.of(
-            rate.mean,
-            rate.sd,
-            quantiles,
-            own,
-            cdf=_curve(*curve),
-            prior_cdf=_curve(*prior_curve),
-        ),
-        return_period_years=return_periods(quantiles, opposite),
-    )
+    margin = Margin.of(rate.mean, rate.sd, quantiles, own, cdf=_curve(*curve), prior_cdf=_curve(*prior_curve))
+    return NewVolcano(rate=margin, return_period_years=return_periods(quantiles, opposite))
 
 
 def _grid_error(
@@ -107,11 +98,9 @@ def describe_population(
     groups = [
         Group(name=name, volcanoes=int(sizes[i]), recording=recording[i]) for i, name in enumerate(names)
     ]
-    error, notices = (
-        _grid_error(request, posterior, model)
-        if request.method == "paper"
-        else (posterior.numerical_error, [])
-    )
+    error, notices = posterior.numerical_error, list[Notice]()
+    if request.method == "paper":
+        error, notices = _grid_error(request, posterior, model)
     anywhere, at_quiet = any_eruption_probability(
         model.posterior, model.rows, reported, request.horizon_years
     )
@@ -136,7 +125,7 @@ def describe_population(
         quiet_any_probability=at_quiet,
         log_evidence=posterior.log_evidence,
         numerical_error=error,
-        warnings=bound_warnings(posterior, request.periods, names, decides_total=by_bound) + notices,
+        warnings=bound_warnings(posterior, request, decides_total=by_bound) + notices,
         total_rate=Distribution.of(total.mean, total.sd, quantiles, own),
         return_period_years=None if by_bound else return_periods(quantiles, opposite),
         rate_at_most=at_most,

@@ -4,17 +4,14 @@ Many distinct records or groups go to further parts. So do local records, which 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
-from hazprobe.analyses.eruptions.count_job import CountJob, data_totals, fitted
+from hazprobe.analyses.eruptions.count_job import CountJob, RequestArrays, data_totals, fitted
 from hazprobe.analyses.eruptions.population import Population, describe_population
 from hazprobe.analyses.eruptions.steady_rates import dated_record
 from hazprobe.analyses.parts import Part
-from hazprobe.arrays import Bools
 from hazprobe.eruptions.expectation import expected_active, expected_eruptions, ranks
 from hazprobe.eruptions.exposure import row_exposures
 from hazprobe.eruptions.fit import fit
@@ -25,14 +22,7 @@ from hazprobe.inputs.eruptions.count_requests import LocalRecord, PosteriorReque
 from hazprobe.inputs.eruptions.counts import CountRow
 from hazprobe.notices import Notice, WarningCode, ignored_inputs
 from hazprobe.results.distributions import Distribution
-from hazprobe.results.eruptions.posterior import (
-    Forecast,
-    LocalVolcano,
-    PosteriorResult,
-    QuietForecast,
-    Volcano,
-    VolcanoRate,
-)
+from hazprobe.results.eruptions import posterior as results
 from hazprobe.schema import Model
 
 PosteriorJob = CountJob[PosteriorRequest]
@@ -44,26 +34,21 @@ _MOST_RECORD_PARTS = 32
 """Each of these parts may have to repeat the fit."""
 _LOCAL_RECORDS_A_PART = 20
 
-_COPIED_FROM_ROW = [name for name in Volcano.model_fields if name in CountRow.model_fields]
+_COPIED_FROM_ROW = [name for name in results.Volcano.model_fields if name in CountRow.model_fields]
 
 
 class PosteriorPart(Model):
     population: Population | None = None
-    rates: list[VolcanoRate] = []
+    rates: list[results.VolcanoRate] = []
     """The rates of this part's distinct records, in order."""
-    local: list[LocalVolcano] = []
+    local: list[results.LocalVolcano] = []
 
 
-@dataclass
-class RequestArrays:
-    """A request as arrays, and how its work is divided."""
+class PosteriorArrays(RequestArrays[PosteriorRequest]):
+    """The request's arrays, and how its work is divided."""
 
-    request: PosteriorRequest
-
-    def __post_init__(self) -> None:
-        self.priors = self.request.core_priors()
-        self.counts = self.request.core_counts(self.request.counts)
-        self.reported: Bools = np.array(self.request.reported())
+    def __init__(self, request: PosteriorRequest) -> None:
+        super().__init__(request)
         self.records, self.places = distinct_records(row_exposures(self.counts, self.priors), self.reported)
 
     def record_parts(self) -> int:
@@ -78,12 +63,12 @@ class RequestArrays:
 
 
 def plan(job: PosteriorJob) -> int:
-    arrays = RequestArrays(job.fitted)
+    arrays = PosteriorArrays(job.fitted)
     return arrays.record_parts() + len(arrays.local_batches)
 
 
 def compute(job: PosteriorJob, part: Part) -> PosteriorPart:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
+    request, arrays = job.fitted, PosteriorArrays(job.fitted)
     record_parts = part.total - len(arrays.local_batches)
     if part.number >= record_parts:
         batch = arrays.local_batches[part.number - record_parts]
@@ -93,45 +78,40 @@ def compute(job: PosteriorJob, part: Part) -> PosteriorPart:
     model = rate_model(posterior, arrays.counts, request.method)
     records = np.array_split(arrays.records, record_parts)[part.number]
     rates = model.of_rows(records, request.quantiles, request.horizon_years)
-    return PosteriorPart(
-        population=describe_population(request, posterior, model, arrays.reported)
-        if part.number == 0
-        else None,
-        rates=[VolcanoRate(**_rate_fields(request, rate)) for rate in rates],
+    population = describe_population(request, posterior, model, arrays.reported) if part.number == 0 else None
+    return PosteriorPart(population=population, rates=[_volcano_rate(request, rate) for rate in rates])
+
+
+def _volcano_rate(request: PosteriorRequest, rate: Rate) -> results.VolcanoRate:
+    return results.VolcanoRate(
+        active_probability=rate.active_probability,
+        rate=Distribution.of(rate.mean, rate.sd, request.quantiles, rate.quantiles),
+        eruption_probability=rate.eruption_probability,
     )
 
 
-def _rate_fields(request: PosteriorRequest, rate: Rate) -> dict[str, Any]:
-    return {
-        "active_probability": rate.active_probability,
-        "rate": Distribution.of(rate.mean, rate.sd, request.quantiles, rate.quantiles),
-        "eruption_probability": rate.eruption_probability,
-    }
-
-
-def _local(arrays: RequestArrays, record: LocalRecord) -> LocalVolcano:
+def _local(arrays: PosteriorArrays, record: LocalRecord) -> results.LocalVolcano:
     request = arrays.request
     others = np.array([row.id != record.id for row in request.counts])
     counts = arrays.counts.select(others).with_local_record(
         eruptions=record.eruptions, recorded_years=record.years * record.recording, known_active=record.active
     )
     rate = local_rate(counts, arrays.priors, request.method, request.quantiles, request.horizon_years)
-    return LocalVolcano(
+    return results.LocalVolcano(
         id=record.id,
         eruptions=record.eruptions,
         left_out_row=None if others.all() else int(others.argmin()),
-        **_rate_fields(request, rate),
+        **dict(_volcano_rate(request, rate)),
     )
 
 
-def _volcanoes(arrays: RequestArrays, rates: Sequence[VolcanoRate]) -> list[Volcano]:
+def _volcanoes(arrays: PosteriorArrays, rates: Sequence[results.VolcanoRate]) -> list[results.Volcano]:
     indices = np.flatnonzero(arrays.reported)
-    chances, means = np.array([(rate.eruption_probability, rate.rate.mean) for rate in rates])[
-        arrays.places
-    ].T
+    by_record = np.array([(rate.eruption_probability, rate.rate.mean) for rate in rates])
+    chances, means = by_record[arrays.places].T
     ranked = ranks(chances, means, arrays.counts.volcanoes[indices])
     return [
-        Volcano(
+        results.Volcano(
             row=index,
             rank=int(rank),
             **{name: getattr(arrays.request.counts[index], name) for name in _COPIED_FROM_ROW},
@@ -141,19 +121,17 @@ def _volcanoes(arrays: RequestArrays, rates: Sequence[VolcanoRate]) -> list[Volc
     ]
 
 
-def _forecast(horizon: float, rows: Sequence[Volcano], population: Population) -> Forecast:
-    volcanoes, quiet = (
-        np.array([row.volcanoes for row in rows]),
-        np.array([not any(row.eruptions) for row in rows]),
-    )
+def _forecast(horizon: float, rows: Sequence[results.Volcano], population: Population) -> results.Forecast:
+    volcanoes = np.array([row.volcanoes for row in rows])
+    quiet = np.array([not any(row.eruptions) for row in rows])
     chances, means = np.array([(row.active_probability, row.rate.mean) for row in rows]).T
     active, rate_if_active = expected_active(volcanoes[quiet], chances[quiet], means[quiet])
-    return Forecast(
+    return results.Forecast(
         horizon_years=horizon,
         volcanoes=int(volcanoes.sum()),
         expected_eruptions=float(expected_eruptions(volcanoes, means, horizon).sum()),
         any_probability=population.any_probability,
-        quiet=QuietForecast(
+        quiet=results.QuietForecast(
             volcanoes=int(volcanoes[quiet].sum()),
             expected_active=active,
             rate_if_active=rate_if_active,
@@ -165,11 +143,11 @@ def _forecast(horizon: float, rows: Sequence[Volcano], population: Population) -
     )
 
 
-def merge(job: PosteriorJob, parts: Sequence[PosteriorPart]) -> PosteriorResult:
-    request, arrays = job.fitted, RequestArrays(job.fitted)
+def merge(job: PosteriorJob, parts: Sequence[PosteriorPart]) -> results.PosteriorResult:
+    request, arrays = job.fitted, PosteriorArrays(job.fitted)
     (population,) = (part.population for part in parts if part.population)
     volcanoes = _volcanoes(arrays, [rate for part in parts for rate in part.rates])
-    result = PosteriorResult(
+    result = results.PosteriorResult(
         **job.shared_fields(population.warnings + ignored_inputs([" ".join(request.idle_inputs())])),
         data=data_totals(arrays.counts),
         parameters=population.parameters,

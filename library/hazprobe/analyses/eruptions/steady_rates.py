@@ -35,21 +35,20 @@ class DatedRows:
     def __post_init__(self) -> None:
         periods = self.request.periods
         self.in_order = sorted(range(len(periods)), key=lambda index: periods[index].start)
-        recording = self.request.core_priors().fixed_recording
-        anchors = [index for index in self.in_order if index in self.request.anchors()]
+        priors, anchored = self.request.core_priors(), self.request.anchors()
+        recording = priors.fixed_recording
+        anchors = [index for index in self.in_order if index in anchored]
         self.known = [index for index in anchors if recording[index]] or anchors[-1:]
         """The periods whose recording is fixed, or else the last in which it is bounded at 0.5 or more."""
         self._weights = recording.copy()
-        self._weights[self.request.core_priors().uncertain_periods] = recording.max() or 1
-        self._events = np.reshape(
-            [
-                (number, year, first_year)
-                for number, row in enumerate(self.rows)
-                if row.event_years and (first_year := self.first_year(row)) is not None
-                for year in row.event_years
-            ],
-            (-1, 3),
-        )
+        self._weights[priors.uncertain_periods] = recording.max() or 1
+        events = [
+            (number, year, first_year)
+            for number, row in enumerate(self.rows)
+            if row.event_years and (first_year := self.first_year(row)) is not None
+            for year in row.event_years
+        ]
+        self._events = np.reshape(events, (-1, 3))
 
     def first_year(self, row: CountRow) -> float | None:
         """Return the record's first year, if it is known. Only a catalogue's short records run to the end."""
@@ -109,9 +108,8 @@ def dated_record(request: EruptionModel) -> DatedRecord | None:
         for name, (statistic, p_value) in made.items()
     }
     verdict = verdict_of(test.decision for test in tests.values()) if tests else None
-    tested = [
-        Span(start=request.periods[index].start, end=request.periods[index].end) for index in dated.known
-    ]
+    known_periods = [request.periods[index] for index in dated.known]
+    tested = [Span(start=period.start, end=period.end) for period in known_periods]
     by_decade = _by_decade(dated, every)
     starts = np.array([decade.start for decade in by_decade], float)
     if tests and tests["trend"].decision.rejected:

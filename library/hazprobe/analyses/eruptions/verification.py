@@ -15,15 +15,7 @@ from hazprobe.eruptions.fit import fit
 from hazprobe.eruptions.integration.adaptive import COARSE
 from hazprobe.findings.eruptions.checks import verification_notices, verification_sentences
 from hazprobe.inputs.eruptions.count_requests import VerificationRequest
-from hazprobe.results.eruptions.verification import (
-    Band,
-    Coverage,
-    CoveragePoint,
-    Design,
-    QuantilePlot,
-    Quantity,
-    VerificationResult,
-)
+from hazprobe.results.eruptions import verification as results
 from hazprobe.results.significance import Decision
 from hazprobe.schema import Model
 from hazprobe.significance.verdict import decide, verdict_of
@@ -81,28 +73,28 @@ def compute(job: VerificationJob, part: Part) -> VerificationPart:
     return VerificationPart(scores=experiment.scores(request.seed, part.share(request.replications)).tolist())
 
 
-def _quantile_plot(scores: Floats) -> QuantilePlot:
+def _quantile_plot(scores: Floats) -> results.QuantilePlot:
     ranks = np.unique(np.linspace(0, len(scores) - 1, _PLOTTED_SCORES).round().astype(int))
-    return QuantilePlot(
+    return results.QuantilePlot(
         expected=((ranks + 1) / (len(scores) + 1)).tolist(), observed=np.sort(scores)[ranks].tolist()
     )
 
 
 def _quantities(
     names: Sequence[str], scores: Floats, assessment: uniformity.Assessment, significance: float
-) -> Iterator[Quantity]:
+) -> Iterator[results.Quantity]:
     bands, tests = assessment.bands, len(assessment.p_values)
     check_level = significance / tests
     lower, upper = bands.limits(bands.tail_for(check_level))
     for name, column, checks in zip(names, scores.T, assessment.quantities, strict=True):
         decision = decide(min(checks.p_values), tests, significance)
-        yield Quantity(
+        yield results.Quantity(
             name=name,
             scores=column.tolist(),
             ks_p_value=checks.ks_p_value,
             cook_p_value=checks.cook_p_value,
             cook_ratio=checks.cook_ratio,
-            band=Band(
+            band=results.Band(
                 level=1 - check_level,
                 probability=bands.points.tolist(),
                 ecdf=(checks.counts / bands.size).tolist(),
@@ -117,19 +109,19 @@ def _quantities(
         )
 
 
-def _trace(hits: Ints) -> list[CoveragePoint]:
+def _trace(hits: Ints) -> list[results.CoveragePoint]:
     sizes = np.unique(np.ceil(len(hits) * np.arange(1, _TRACE_POINTS + 1) / _TRACE_POINTS).astype(int))
     return [
-        CoveragePoint(
+        results.CoveragePoint(
             replications=size, estimate=count / size, interval=list(uniformity.wilson_interval(count, size))
         )
         for size, count in zip(sizes.tolist(), hits[sizes - 1].tolist(), strict=True)
     ]
 
 
-def _coverage(level: float, found: uniformity.Coverage, tests: int, significance: float) -> Coverage:
+def _coverage(level: float, found: uniformity.Coverage, tests: int, significance: float) -> results.Coverage:
     trace, decision = _trace(found.hits), decide(found.p_value, tests, significance)
-    return Coverage(
+    return results.Coverage(
         level=level,
         estimate=trace[-1].estimate,
         interval=trace[-1].interval,
@@ -140,7 +132,7 @@ def _coverage(level: float, found: uniformity.Coverage, tests: int, significance
     )
 
 
-def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> VerificationResult:
+def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> results.VerificationResult:
     request, scores = job.fitted, np.concatenate([part.scores for part in parts])
     assessment = uniformity.assess(scores, request.levels)
     tests, significance = len(assessment.p_values), request.significance
@@ -151,14 +143,14 @@ def merge(job: VerificationJob, parts: Sequence[VerificationPart]) -> Verificati
     ]
     verdict = verdict_of([each.decision for each in quantities] + [each.decision for each in coverage])
     passed = not verdict.rejected
-    result = VerificationResult(
+    result = results.VerificationResult(
         **job.shared_fields(list(verification_notices(request, passed))),
         passed=passed,
         p_value=verdict.p_value,
         checks=tests,
         replications=len(scores),
         tolerance=None if request.method == "paper" else TOLERANCE.sd,
-        design=Design(
+        design=results.Design(
             volcanoes=sum(row.volcanoes for row in request.rows),
             groups=len(request.group_names(request.rows)) or 1,
         ),

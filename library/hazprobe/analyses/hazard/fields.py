@@ -35,9 +35,7 @@ def with_fields(
     uploads: Sequence[Upload],
 ) -> OntologicalJob:
     model = evidence.models["ensemble"]
-    if not (
-        isinstance(job.ensemble, ReducedBranches) and job.ensemble.sketches and model.basis == "branches"
-    ):
+    if not (isinstance(job.ensemble, ReducedBranches) and job.thinned_curves and model.basis == "branches"):
         raise InputError.at("fields", "need the curves of the same branches as the ensemble")
     if sum(len(group.tested) for group in job.groups) == 1:
         raise InputError.at("fields", "give the law of a total, and only one row is tested. Leave them out")
@@ -110,10 +108,9 @@ def _branch_numbers(export: FieldExport, model: PlacedModel) -> Sequence[int]:
         model.given.weights or np.allclose(listed.weights, weights, rtol=0.02, atol=1e-9)
     ):
         raise InputError.at(
-            listed.origin.name,
-            f"its {len(listed.numbers):,} realizations are not the ensemble's {len(weights):,} "
-            "branches, with their "
-            "weights and in their order. Compute the fields and the curves on one logic tree",
+            listed.header.name,
+            f"its {len(listed.numbers):,} realizations are not the ensemble's {len(weights):,} branches, "
+            "with their weights and in their order. Compute the fields and the curves on one logic tree",
         )
     return listed.numbers
 
@@ -133,9 +130,8 @@ def _check_length(years: int, record_years: float, weights: Floats) -> None:
         raise InputError.at(
             "fields.years",
             f"{years:,} years are too short for a record of {record_years:,.6g}: they miss the rare "
-            "earthquakes that "
-            f"reach many stations. Simulate {lengths * record_years:,.0f} years or more for each branch, "
-            "or leave the fields out",
+            f"earthquakes that reach many stations. Simulate {lengths * record_years:,.0f} years or more "
+            "for each branch, or leave the fields out",
         )
 
 
@@ -154,10 +150,8 @@ def _check_agreement(
         return int(excess.argmax()) if excess.max() > 0 else None
 
     found, wanted = counts.sum(), expected.sum()
-    if (
-        worst(np.array([found]), np.array([wanted]), squares.sum(keepdims=True), _AGREEMENT_IN_ALL)
-        is not None
-    ):
+    total_variance = squares.sum(keepdims=True)
+    if worst(np.array([found]), np.array([wanted]), total_variance, _AGREEMENT_IN_ALL) is not None:
         implied = f" That suits {years * found / wanted:,.0f} years." if wanted else ""
         raise InputError.at(
             "fields.years",

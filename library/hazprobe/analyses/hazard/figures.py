@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hazprobe.analyses.hazard.job import OntologicalJob, ReducedBranches, Row
+from hazprobe.analyses.hazard.job import OntologicalJob, Row
 from hazprobe.analyses.hazard.reduction import spread_over
 from hazprobe.arrays import Floats
 from hazprobe.ontology.ensemble import Branches
@@ -34,21 +34,20 @@ def figures_of(job: OntologicalJob, ensemble: Ensemble, prediction: Prediction, 
     )
 
 
-def _drawn(values: Iterable[float]) -> list[float]:
+def _rounded(values: Iterable[float]) -> list[float]:
     return [float(f"{value:.6g}") for value in values]
 
 
 def _curves(job: OntologicalJob, row: Row) -> BranchCurves | None:
-    if not (isinstance(job.ensemble, ReducedBranches) and job.ensemble.sketches and row.threshold):
+    if not ((thinned := job.thinned_curves) and row.threshold):
         return None
-    sketches = job.ensemble.sketches
-    sketch = sketches.values.array()[row.sketch]
-    levels = sketches.own_levels.array()[row.sketch] if sketches.own_levels else np.array(sketches.levels)
-    shown = ~np.isnan(sketch[0])
+    curves = thinned.values.array()[row.thinned_index]
+    levels = thinned.own_levels.array()[row.thinned_index] if thinned.own_levels else np.array(thinned.levels)
+    shown = ~np.isnan(curves[0])
     return BranchCurves(
         levels=levels[shown].tolist(),
-        branches=[_drawn(curve) for curve in sketch[1:, shown]],
-        mean=_drawn(sketch[0, shown]),
+        branches=[_rounded(curve) for curve in curves[1:, shown]],
+        mean=_rounded(curves[0, shown]),
         tested_level=row.threshold / row.station.site_factor,
     )
 
@@ -59,7 +58,7 @@ def _steps(values: Floats, weights: Floats) -> Curve:
     kept = np.arange(len(distinct))
     if len(kept) > POINTS:
         kept = np.unique(np.searchsorted(heights, np.linspace(0, heights[-1], POINTS)))
-    return Curve(value=distinct[kept].tolist(), probability=_drawn(heights[kept]))
+    return Curve(value=distinct[kept].tolist(), probability=_rounded(heights[kept]))
 
 
 def _extended_cdf(prediction: Prediction, bounded: bool) -> Curve | None:
@@ -69,7 +68,7 @@ def _extended_cdf(prediction: Prediction, bounded: bool) -> Curve | None:
     ends = np.clip([experts.mean - 5 * experts.sd, experts.mean + 5 * experts.sd], 0, 1 if bounded else None)
     # Closer together at the low end, where a skewed distribution rises steeply.
     values = np.minimum(ends[0] + (ends[1] - ends[0]) * np.linspace(0, 1, POINTS) ** 2, ends[1])
-    return Curve(value=values.tolist(), probability=_drawn(experts.cdf(values)))
+    return Curve(value=values.tolist(), probability=_rounded(experts.cdf(values)))
 
 
 def _survival(prediction: Prediction) -> Survival:
@@ -79,7 +78,7 @@ def _survival(prediction: Prediction) -> Survival:
     counts = sorted({observed, *(first + spread_over(last - first + 1, COUNTS)).tolist()})
     return Survival(
         counts=counts,
-        prior_predictive=_drawn(prediction.prior_law(count).at_least for count in counts),
-        mean_hazard=_drawn(prediction.mean_hazard_law(count).at_least for count in counts),
-        deciding=None if law is prediction.prior_law else _drawn(law(count).at_least for count in counts),
+        prior_predictive=_rounded(prediction.prior_law(count).at_least for count in counts),
+        mean_hazard=_rounded(prediction.mean_hazard_law(count).at_least for count in counts),
+        deciding=None if law is prediction.prior_law else _rounded(law(count).at_least for count in counts),
     )

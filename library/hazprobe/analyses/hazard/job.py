@@ -32,8 +32,8 @@ class Row(Model):
     calibration: bool
     target: int
     """An index into the job's rates."""
-    sketch: int
-    """An index into the job's thinned curves."""
+    thinned_index: int = Field(validation_alias=AliasChoices("thinned_index", "sketch"))
+    """An index into the job's thinned curves. Older jobs have it under the second name."""
     timeline: Timeline | None = Field(validation_alias=AliasChoices("timeline", "chronicle"))
     """Formats 1 and 2 have it under the second name."""
     station_number: int = 0
@@ -96,13 +96,13 @@ class ReducedBranches(Model):
     rates: PackedArray
     weights: PackedArray
     ids: list[str] | None
-    sketches: ThinnedCurves | None
+    thinned: ThinnedCurves | None = Field(validation_alias=AliasChoices("thinned", "sketches"))
+    """Older jobs have the thinned curves under the second name."""
     scatter: Scatter | None = None
 
     def core(self) -> Branches:
-        return Branches(
-            self.rates.array(), self.weights.array(), self.scatter.core() if self.scatter else None
-        )
+        scatter = self.scatter.core() if self.scatter else None
+        return Branches(self.rates.array(), self.weights.array(), scatter)
 
 
 class OntologicalJob(Model):
@@ -122,6 +122,10 @@ class OntologicalJob(Model):
     share_of_totals: float = HALF
     assumed_cv: float | None = None
     """The spread that is put about a mean alone."""
+
+    @property
+    def thinned_curves(self) -> ThinnedCurves | None:
+        return self.ensemble.thinned if isinstance(self.ensemble, ReducedBranches) else None
 
     def core_ensemble(self) -> Ensemble:
         if isinstance(self.ensemble, BetaExperts):

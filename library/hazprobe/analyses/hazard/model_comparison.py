@@ -19,27 +19,15 @@ from hazprobe.findings.hazard.model_comparison import sentences
 from hazprobe.inputs.hazard.requests import ComparisonRequest
 from hazprobe.io.hazard.sources import HazardData
 from hazprobe.limits import check_limit
-from hazprobe.ontology.comparison import (
-    Contrast,
-    Difference,
-    correlation_of_series,
-    log_mass,
-    standard_error,
-    tying_means,
-)
+from hazprobe.ontology import comparison
 from hazprobe.ontology.ensemble import Branches
 from hazprobe.ontology.experiment import verdict
 from hazprobe.ontology.predictive import Ensemble, Prediction
 from hazprobe.ontology.sharing import Correlation, Periods
-from hazprobe.results.hazard.model_comparison import (
-    ComparisonResult,
-    ModelScore,
-    ScoreDifference,
-    StationShare,
-)
+from hazprobe.results.hazard import model_comparison as results
 from hazprobe.schema import Model
 
-_NEVER = -20.0
+_IMPOSSIBLE_STEP = -20.0
 """The step of a model that rules the next exceedance out."""
 
 
@@ -83,9 +71,8 @@ class ComparisonPart(Model):
 
 def prepare(request: ComparisonRequest, data: HazardData) -> ComparisonJob:
     evidence = gather(request, data)
-    (ensemble, rows), (rival, rival_rows) = (
-        job_of(request, evidence, name) for name in ("ensemble", "rival")
-    )
+    ensemble, rows = job_of(request, evidence, "ensemble")
+    rival, rival_rows = job_of(request, evidence, "rival")
     periods = []
     for group in ensemble.groups:
         spans = rows.spans(group)
@@ -93,23 +80,17 @@ def prepare(request: ComparisonRequest, data: HazardData) -> ComparisonJob:
     tested = [row for group in ensemble.groups for row in group.tested]
     reach, from_series = Allowances.of(request, evidence).reach, None
     if reach:
-        check_limit(
-            "max_correlated_periods",
-            len(periods),
-            "operating periods, over all thresholds,",
-            "correlation_km",
-        )
+        what = "operating periods, over all thresholds,"
+        check_limit("max_correlated_periods", len(periods), what, "correlation_km")
     if reach and rows.counts[0].timeline:
         # Taken where the models tie, so that the order of the two makes no difference.
-        tied = replace(rows, means=tying_means(rows.means, rival_rows.means))
+        tied = replace(rows, means=comparison.tying_means(rows.means, rival_rows.means))
         shared = (tied.shared_events(group.tested, tied.spans(group), reach) for group in ensemble.groups)
-        shown = (correlation_of_series(each, request.significance) for each in shared)
+        shown = (comparison.correlation_of_series(each, request.significance) for each in shared)
         from_series = max(shown, key=lambda correlation: correlation.widespread)
-    counted = (
-        [(row, year) for row in tested for year in rows.counted_years(row)]
-        if rows.counts[0].timeline
-        else None
-    )
+    counted = None
+    if rows.counts[0].timeline:
+        counted = [(row, year) for row in tested for year in rows.counted_years(row)]
     return ComparisonJob(
         ensemble=ensemble, rival=rival, periods=periods, counted=counted, from_series=from_series
     )
@@ -129,23 +110,23 @@ def _scores(job: OntologicalJob, part: Part) -> ModelPart:
 
     @cache
     def flat_map(group: int) -> Ensemble:
-        return (
-            model.flattened(job.records(job.groups[group].tested)) if isinstance(model, Branches) else model
-        )
+        if not isinstance(model, Branches):
+            return model
+        return model.flattened(job.records(job.groups[group].tested))
 
     def score(row: int, group: int) -> RowScore:
         record = job.rows[row].record
         prediction, count = predictions.of_record(record, group), record.exceedances
         flat = Prediction(flat_map(group), [record], options, predictions.calibration(group))
         low = count - (options.counting == "years" and count == record.years)
-        before, after = (log_mass(prediction.scored_law, each) for each in (low, low + 1))
+        before, after = (comparison.log_mass(prediction.scored_law, each) for each in (low, low + 1))
         return RowScore(
             p_value=predictions.p_value(prediction),
             expected=prediction.expected,
             variation=model.variation(record.target, options.counting) if isinstance(model, Branches) else 0,
             log_score=before if low == count else after,
-            flat_log_score=log_mass(flat.scored_law, count),
-            step=_NEVER if before is None or after is None else after - before,
+            flat_log_score=comparison.log_mass(flat.scored_law, count),
+            step=_IMPOSSIBLE_STEP if before is None or after is None else after - before,
         )
 
     return ModelPart(
@@ -163,22 +144,20 @@ def _total(scores: Iterable[float | None]) -> float | None:
     return None if None in values else math.fsum(filter(None, values))
 
 
-def _less(one: float | None, other: float | None) -> float | None:
+def _minus(one: float | None, other: float | None) -> float | None:
     return None if one is None or other is None else one - other
 
 
-def _model_score(job: OntologicalJob, parts: Sequence[ModelPart]) -> ModelScore:
+def _model_score(job: OntologicalJob, parts: Sequence[ModelPart]) -> results.ModelScore:
     assert job.basis
     rows, totals = [row for part in parts for row in part.rows], [p for part in parts for p in part.totals]
-    decision, score = (
-        verdict([row.p_value for row in rows], totals, job.options.significance, job.share_of_totals),
-        _total(row.log_score for row in rows),
-    )
-    return ModelScore(
+    decision = verdict([row.p_value for row in rows], totals, job.options.significance, job.share_of_totals)
+    score = _total(row.log_score for row in rows)
+    return results.ModelScore(
         basis=job.basis,
         expected=math.fsum(row.expected for row in rows),
         log_score=score,
-        gain=_less(score, _total(row.flat_log_score for row in rows)),
+        gain=_minus(score, _total(row.flat_log_score for row in rows)),
         p_value=decision.p_value,
         rejected=decision.rejected,
     )
@@ -189,8 +168,10 @@ def _standard_error(job: ComparisonJob, scored: dict[int, ScoredRow]) -> float:
     place = {row: index for index, row in enumerate(dict.fromkeys(row for row, _, _ in job.periods))}
     rows, ours, theirs = zip(*(scored[row] for row in place), strict=True)
     years, own = np.array([row.years for row in rows]), np.array([place[row] for row, _, _ in job.periods])
-    means = tying_means(*(np.array([each.expected for each in scores]) / years for scores in (ours, theirs)))
-    contrast = Contrast(
+    means = comparison.tying_means(
+        *(np.array([each.expected for each in scores]) / years for scores in (ours, theirs))
+    )
+    contrast = comparison.Contrast(
         slopes=np.array([one.step - other.step for one, other in zip(ours, theirs, strict=True)]),
         exceedances=np.array([row.exceedances for row in rows]),
         years=years,
@@ -202,35 +183,27 @@ def _standard_error(job: ComparisonJob, scored: dict[int, ScoredRow]) -> float:
     places = np.array([(row.station.lon or 0, row.station.lat or 0) for row in rows])
     counted = None
     if job.counted:
-        counted = (
-            np.array([place[row] for row, _ in job.counted]),
-            np.array([year for _, year in job.counted]),
-        )
-    periods, test = Periods(starts, ends, places[own], means[own]), job.ensemble
-    return standard_error(
-        contrast,
-        periods,
-        own,
-        counted,
-        job.correlation,
-        test.options.counting,
-        test.options.significance,
+        counted_rows, counted_years = zip(*job.counted, strict=True)
+        counted = np.array([place[row] for row in counted_rows]), np.array(counted_years)
+    periods, options = Periods(starts, ends, places[own], means[own]), job.ensemble.options
+    return comparison.standard_error(
+        contrast, periods, own, counted, job.correlation, options.counting, options.significance
     )
 
 
-def _share(scored: Sequence[ScoredRow]) -> StationShare:
+def _station_share(scored: Sequence[ScoredRow]) -> results.StationShare:
     rows, ours, theirs = zip(*scored, strict=True)
-    return StationShare(
+    return results.StationShare(
         **rows[0].station.model_dump(include={"site", "lon", "lat"}),
         exceedances=sum(row.exceedances for row in rows),
         years=math.fsum(row.years for row in rows),
         ensemble_expected=math.fsum(each.expected for each in ours),
         rival_expected=math.fsum(each.expected for each in theirs),
-        difference=_less(*(_total(each.log_score for each in scores) for scores in (ours, theirs))),
+        difference=_minus(*(_total(each.log_score for each in scores) for scores in (ours, theirs))),
     )
 
 
-def merge(job: ComparisonJob, parts: Sequence[ComparisonPart]) -> ComparisonResult:
+def merge(job: ComparisonJob, parts: Sequence[ComparisonPart]) -> results.ComparisonResult:
     test, by_model = job.ensemble, ([part.ensemble for part in parts], [part.rival for part in parts])
     ensemble, rival = _model_score(job.ensemble, by_model[0]), _model_score(job.rival, by_model[1])
     tested = sorted(row for group in test.groups for row in group.tested)
@@ -239,18 +212,18 @@ def merge(job: ComparisonJob, parts: Sequence[ComparisonPart]) -> ComparisonResu
     by_station = defaultdict(list)
     for each in scored.values():
         by_station[each[0].station_number].append(each)
-    if (value := _less(ensemble.log_score, rival.log_score)) is None:
+    if (value := _minus(ensemble.log_score, rival.log_score)) is None:
         # What a model rules out needs no standard error to count against it.
         difference, sign = None, (rival.log_score is None) - (ensemble.log_score is None)
     else:
-        found = Difference.of(value, _standard_error(job, scored), test.options.significance)
-        difference = ScoreDifference(
+        found = comparison.Difference.of(value, _standard_error(job, scored), test.options.significance)
+        difference = results.ScoreDifference(
             value=value, standard_error=found.standard_error, interval=list(found.interval)
         )
         sign = found.sign
     winners: dict[int, Literal["ensemble", "rival"]] = {1: "ensemble", -1: "rival"}
     assert test.network
-    result = ComparisonResult(
+    result = results.ComparisonResult(
         summary="",
         warnings=test.warnings,
         settings=test.settings,
@@ -264,6 +237,6 @@ def merge(job: ComparisonJob, parts: Sequence[ComparisonPart]) -> ComparisonResu
         imt=test.imt,
         network=test.network,
         intake=test.intake,
-        stations=list(map(_share, by_station.values())),
+        stations=list(map(_station_share, by_station.values())),
     )
     return result.stating(sentences(result))

@@ -15,18 +15,10 @@ from hazprobe.data.hazard.exceedances import ExceedanceCount
 from hazprobe.data.hazard.placing import Placement
 from hazprobe.errors import InputError
 from hazprobe.limits import check_limit
+from hazprobe.ontology import sharing
 from hazprobe.ontology.laws import Counting
 from hazprobe.ontology.network import independent_stations
 from hazprobe.ontology.scatter import lasting_variance
-from hazprobe.ontology.sharing import (
-    NO_LIMIT_KM,
-    Peaks,
-    Periods,
-    Reach,
-    SharedEvents,
-    YearlyTotals,
-    implied_dispersion,
-)
 from hazprobe.results.hazard.ontological_test import Network, NetworkYear
 
 _MOST_LISTED_YEARS = 10_000
@@ -38,14 +30,9 @@ Spans = dict[int, Sequence[tuple[float, float]]]
 def group_rows(
     counts: Sequence[ExceedanceCount], places: Sequence[Placement], independence_km: float | None
 ) -> list[RowGroup]:
-    tested, known = (
-        _by_threshold(
-            [index for index, count in enumerate(counts) if count.source.calibration is wanted],
-            counts,
-            places,
-        )
-        for wanted in (False, True)
-    )
+    to_test = [row for row, count in enumerate(counts) if not count.source.calibration]
+    to_calibrate = [row for row, count in enumerate(counts) if count.source.calibration]
+    tested, known = _by_threshold(to_test, counts, places), _by_threshold(to_calibrate, counts, places)
     if not tested:
         raise InputError.at(
             counts[0].locate("calibration"), "every row is for calibration. Leave one to test"
@@ -106,9 +93,7 @@ def _independent(
                 counts[row].locate("lon"), "independence_km needs the lon and lat of every site"
             )
     coordinates = {places[row].station: (places[row].lon, places[row].lat) for row in rows}
-    kept = independent_stations(
-        np.array(list(coordinates.values())), np.array(list(years.values())), apart_km
-    )
+    kept = independent_stations(np.array([*coordinates.values()]), np.array([*years.values()]), apart_km)
     is_kept = dict(zip(years, kept, strict=True))
     return [row for row in rows if is_kept[places[row].station]]
 
@@ -135,11 +120,11 @@ class NetworkRows:
             spans[row] = count.timeline.periods if count.timeline else [(began[station], end)]
         return spans
 
-    def periods(self, rows: Sequence[int], spans: Spans) -> Periods:
+    def periods(self, rows: Sequence[int], spans: Spans) -> sharing.Periods:
         own = [row for row in rows for _ in spans[row]]
         starts, ends = np.array([span for row in rows for span in spans[row]], dtype=np.float64).T
         places = np.array([self._place(row) for row in own])
-        return Periods(starts, ends, places, self.means[own])
+        return sharing.Periods(starts, ends, places, self.means[own])
 
     def counted_years(self, row: int) -> list[int]:
         """The year of each thing that the row counts."""
@@ -147,21 +132,21 @@ class NetworkRows:
         assert timeline
         return timeline.years if self.counting == "years" else [each.year for each in timeline.exceedances]
 
-    def yearly(self, rows: Sequence[int], spans: Spans) -> YearlyTotals | None:
+    def yearly(self, rows: Sequence[int], spans: Spans) -> sharing.YearlyTotals | None:
         if self.counts[0].timeline is None:
             return None
         years = [year for row in rows for year in self.counted_years(row)]
-        return YearlyTotals.of(self.periods(rows, spans), np.array(years, dtype=np.int64))
+        return sharing.YearlyTotals.of(self.periods(rows, spans), np.array(years, dtype=np.int64))
 
-    def shared_events(self, rows: Sequence[int], spans: Spans, reach: Reach) -> SharedEvents:
+    def shared_events(self, rows: Sequence[int], spans: Spans, reach: sharing.Reach) -> sharing.SharedEvents:
         series = None
         if yearly := self.yearly(rows, spans):
             own = [self.counts[row].peaks(self.counting) for row in rows]
             years, strengths = (np.concatenate(each) for each in zip(*own, strict=True))
-            series = yearly, Peaks(years, strengths)
-        return SharedEvents(self.periods(rows, spans), self.counting, reach, series)
+            series = yearly, sharing.Peaks(years, strengths)
+        return sharing.SharedEvents(self.periods(rows, spans), self.counting, reach, series)
 
-    def with_sharing(self, group: RowGroup, reach: Reach | None) -> RowGroup:
+    def with_sharing(self, group: RowGroup, reach: sharing.Reach | None) -> RowGroup:
         every = group.pooled + group.calibration
         if not reach or self.stations(every) == 1:
             return group
@@ -180,12 +165,12 @@ class NetworkRows:
             # A calibration row tells the less for every row that it shares events with, tested ones too.
             own, among = (self.shared_events(rows, spans, reach) for rows in (group.calibration, every))
             correlation = among.correlation_for(among.dispersion)
-            with_all = implied_dispersion(own.periods, among.periods, correlation, self.counting)
+            with_all = sharing.implied_dispersion(own.periods, among.periods, correlation, self.counting)
             found["calibration_dispersion"] = max(own.dispersion, with_all)
         return group.model_copy(update=found)
 
-    def _check_can_be_correlated(self, rows: Sequence[int], spans: Spans, reach: Reach) -> None:
-        for row in rows if reach.least_km < NO_LIMIT_KM else ():
+    def _check_can_be_correlated(self, rows: Sequence[int], spans: Spans, reach: sharing.Reach) -> None:
+        for row in rows if reach.least_km < sharing.NO_LIMIT_KM else ():
             if self.places[row].lon is None:
                 raise InputError.at(
                     self.counts[row].locate("lon"),

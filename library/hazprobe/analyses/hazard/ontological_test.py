@@ -14,21 +14,11 @@ from hazprobe.ontology.ensemble import Branches, log_scores, updated_weights
 from hazprobe.ontology.exchangeability import serial_dependence, trend
 from hazprobe.ontology.experiment import HALF, decisions, verdict
 from hazprobe.ontology.homogeneity import Homogeneity, homogeneity
-from hazprobe.results.hazard.ontological_test import (
-    Branch,
-    CalibrationRow,
-    Combined,
-    Exchangeability,
-    OntologicalResult,
-    PooledTest,
-    RowExchangeability,
-    RowTest,
-)
+from hazprobe.results.hazard import ontological_test as results
 from hazprobe.results.significance import Decision, Power, Tails
 from hazprobe.results.stored_formats import FORMAT_1_ALLOWANCES
 from hazprobe.significance import verdict as rules
 from hazprobe.significance.power import best_power
-from hazprobe.significance.verdict import bonferroni, rejects
 
 DRAWN_ROWS = 12
 DRAWN_TOTALS = 6
@@ -55,43 +45,33 @@ class Outcomes:
         return verdict(rows, totals, self._significance, share or self._share)
 
 
-def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> OntologicalResult:
+def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> results.OntologicalResult:
     predictions, outcomes = Predictions(job), Outcomes(parts, job)
-    decided, rows = outcomes.decisions(), len(outcomes.rows)
+    decided, rows, ensemble = outcomes.decisions(), len(outcomes.rows), predictions.ensemble
     place_of = {row: place for place, row in enumerate(predictions.group_of)}
     in_totals = {row for group in job.groups for row in group.pooled} if outcomes.totals else set()
-    tests = [
-        RowTest(
-            **dict(job.rows[row].station),
-            **fields,
-            pooled=row in in_totals,
-            figures=figures_of(
-                job, predictions.ensemble, predictions.of_record(job.rows[row].record, group), job.rows[row]
-            )
-            if drawn
-            else None,
+    tests, pooled = [], []
+    listed_rows = _test_fields(outcomes.rows, decided[:rows], DRAWN_ROWS)
+    for (index, group), (fields, drawn) in zip(predictions.group_of.items(), listed_rows, strict=True):
+        row = job.rows[index]
+        figures = figures_of(job, ensemble, predictions.of_record(row.record, group), row) if drawn else None
+        tests.append(
+            results.RowTest(**dict(row.station), **fields, pooled=index in in_totals, figures=figures)
         )
-        for (row, group), (fields, drawn) in zip(
-            predictions.group_of.items(), _listed(outcomes.rows, decided[:rows], DRAWN_ROWS), strict=True
-        )
-    ]
-    pooled = [
-        PooledTest(
+    for index, (fields, drawn) in enumerate(_test_fields(outcomes.totals, decided[rows:], DRAWN_TOTALS)):
+        total = results.PooledTest(
             **fields,
             rows=sorted(place_of[row] for row in job.groups[index].pooled),
             dispersion=job.groups[index].dispersion or 1,
             fields=outcomes.totals[index].fields,
-            figures=figures_of(job, predictions.ensemble, predictions.of_total(index), None)
-            if drawn
-            else None,
+            figures=figures_of(job, ensemble, predictions.of_total(index), None) if drawn else None,
         )
-        for index, (fields, drawn) in enumerate(_listed(outcomes.totals, decided[rows:], DRAWN_TOTALS))
-    ]
+        pooled.append(total)
     overall, power = rules.verdict_of(decided), best_power(part.power for part in parts)
     mean_hazard = outcomes.verdict(lambda each: each.findings.mean_hazard.p_value, HALF)
     bare = outcomes.verdict(lambda each: each.bare_p_value or 0) if job.assumed_cv else None
     paper, other = outcomes.verdict(lambda each: each.paper_p_value, HALF), _other_extension(job, outcomes)
-    result = OntologicalResult(
+    result = results.OntologicalResult(
         summary="",
         warnings=job.warnings,
         settings=job.settings if job.basis else FORMAT_1_ALLOWANCES | job.settings,
@@ -120,21 +100,17 @@ def merge(job: OntologicalJob, parts: Sequence[OntologicalPart]) -> OntologicalR
     return with_finding(result, job.options, power, one_station=job.one_station)
 
 
-def _listed(
+def _test_fields(
     outcomes: Sequence[Outcome], decided: Sequence[rules.Decision], drawn: int
 ) -> list[tuple[dict[str, Any], bool]]:
     """Each test's fields, and whether it is among those that get figures."""
     p_values = [outcome.findings.p_value for outcome in outcomes]
     smallest = set(np.lexsort(([-each.findings.expected for each in outcomes], p_values))[:drawn].tolist())
-    return [
-        (
-            vars(outcome.findings) | {"adjusted_p_value": adjusted, "decision": Decision.of(decision)},
-            index in smallest,
-        )
-        for index, (outcome, adjusted, decision) in enumerate(
-            zip(outcomes, rules.holm(p_values), decided, strict=True)
-        )
+    fields = [
+        vars(outcome.findings) | {"adjusted_p_value": adjusted, "decision": Decision.of(decision)}
+        for outcome, adjusted, decision in zip(outcomes, rules.holm(p_values), decided, strict=True)
     ]
+    return [(own, index in smallest) for index, own in enumerate(fields)]
 
 
 def _other_extension(job: OntologicalJob, outcomes: Outcomes) -> rules.Decision | None:
@@ -147,9 +123,9 @@ def _other_extension(job: OntologicalJob, outcomes: Outcomes) -> rules.Decision 
     return rules.verdict_of(found for name, found in alone.items() if name != job.options.extension)
 
 
-def _combined(job: OntologicalJob, rows: Sequence[Outcome]) -> Combined:
+def _combined(job: OntologicalJob, rows: Sequence[Outcome]) -> results.Combined:
     found = strata_homogeneity(job)
-    return Combined(
+    return results.Combined(
         p_value=rules.bonferroni([row.independent_p_value for row in rows]),
         homogeneity_p_value=found.p_value if found else None,
         homogeneity_rejected=rules.rejects(found.p_value, job.options.significance) if found else None,
@@ -157,10 +133,10 @@ def _combined(job: OntologicalJob, rows: Sequence[Outcome]) -> Combined:
     )
 
 
-def _calibration_rows(job: OntologicalJob) -> list[CalibrationRow]:
+def _calibration_rows(job: OntologicalJob) -> list[results.CalibrationRow]:
     used = {row for group in job.groups for row in group.calibration}
     return [
-        CalibrationRow(
+        results.CalibrationRow(
             **dict(row.station),
             threshold=row.threshold,
             exceedances=row.exceedances,
@@ -172,7 +148,7 @@ def _calibration_rows(job: OntologicalJob) -> list[CalibrationRow]:
     ]
 
 
-def _branches(predictions: Predictions) -> list[Branch] | None:
+def _branches(predictions: Predictions) -> list[results.Branch] | None:
     job, ensemble = predictions.job, predictions.ensemble
     if not (isinstance(ensemble, Branches) and isinstance(job.ensemble, ReducedBranches)):
         return None
@@ -181,19 +157,14 @@ def _branches(predictions: Predictions) -> list[Branch] | None:
     [group], calibration = job.groups, predictions.calibration(0)
     scores = log_scores(ensemble, job.records(group.pooled), job.options.counting)
     calibrated = calibration.tempered.weights if calibration else None
-    weights = (
-        ensemble.weights,
-        calibrated,
-        updated_weights(ensemble.weights, scores / (group.dispersion or 1)),
-    )
-    return list(
-        map(
-            Branch,
-            job.ensemble.ids or map(str, range(len(scores))),
-            *([None] * len(scores) if column is None else column.tolist() for column in weights),
-            (score if math.isfinite(score) else None for score in scores.tolist()),
-        )
-    )
+    updated = updated_weights(ensemble.weights, scores / (group.dispersion or 1))
+    weights = [
+        [None] * len(scores) if column is None else column.tolist()
+        for column in (ensemble.weights, calibrated, updated)
+    ]
+    ids = job.ensemble.ids or map(str, range(len(scores)))
+    finite_scores = [score if math.isfinite(score) else None for score in scores.tolist()]
+    return list(map(results.Branch, ids, *weights, finite_scores))
 
 
 def strata_homogeneity(job: OntologicalJob) -> Homogeneity | None:
@@ -208,17 +179,17 @@ def strata_homogeneity(job: OntologicalJob) -> Homogeneity | None:
     ]
     if not found:
         return None
-    return Homogeneity(bonferroni([test.p_value for test in found]), all(test.exact for test in found))
+    return Homogeneity(rules.bonferroni([test.p_value for test in found]), all(test.exact for test in found))
 
 
-def exchangeability_of(job: OntologicalJob) -> Exchangeability | None:
+def exchangeability_of(job: OntologicalJob) -> results.Exchangeability | None:
     rows, p_values = [], []
     for row in job.rows:
         if row.timeline is None:
             return None
         positions, years = np.array(row.timeline.positions, dtype=np.int64), row.timeline.whole_years
         years = int(row.years) if years is None else years
-        checks = RowExchangeability(
+        checks = results.RowExchangeability(
             site=row.station.site,
             stratum=row.station.stratum,
             threshold=row.threshold,
@@ -230,5 +201,7 @@ def exchangeability_of(job: OntologicalJob) -> Exchangeability | None:
         rows.append(checks)
         if 0 < len(positions) < years:
             p_values += [checks.trend.p_value, checks.serial_dependence.p_value]
-    p_value = bonferroni(p_values or [1.0])
-    return Exchangeability(p_value=p_value, rejected=rejects(p_value, job.options.significance), rows=rows)
+    p_value = rules.bonferroni(p_values or [1.0])
+    return results.Exchangeability(
+        p_value=p_value, rejected=rules.rejects(p_value, job.options.significance), rows=rows
+    )

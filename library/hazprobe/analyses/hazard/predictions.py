@@ -47,9 +47,8 @@ class Predictions:
 
     def __init__(self, job: OntologicalJob) -> None:
         self.job, self.ensemble = job, job.core_ensemble()
-        self.group_of = dict(
-            sorted((row, index) for index, group in enumerate(job.groups) for row in group.tested)
-        )
+        pairs = ((row, index) for index, group in enumerate(job.groups) for row in group.tested)
+        self.group_of = dict(sorted(pairs))
         """The group of each tested row, in the order of the rows."""
         self.totals = len(job.groups) if len(self.group_of) > 1 else 0
         self.calibration = cache(lambda group: job.calibration_of(job.groups[group], self.ensemble))
@@ -122,11 +121,8 @@ def _outcome(
 
     count, experts, side = prediction.total.exceedances, prediction.experts, options.alternative
     moments = {name: getattr(experts, name) for name in ("mean", "sd", "alpha", "beta")}
-    tested, discrete, fields = (
-        written(prediction.tested(options.extension)),
-        prediction.discrete(),
-        prediction.fields(),
-    )
+    tested = written(prediction.tested(options.extension))
+    discrete, fields = prediction.discrete(), prediction.fields()
     paper = prediction.as_in_the_paper("beta")
     independent = prediction.as_in_the_paper("discrete") if options.extension == "discrete" else paper
     return Outcome(

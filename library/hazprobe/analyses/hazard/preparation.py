@@ -1,5 +1,6 @@
 """The job for a model and records. Every refusal happens here, before anything is queued."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,45 +84,26 @@ def job_of(request: VerdictRequest, evidence: Evidence, name: str) -> tuple[Onto
     groups = group_rows(counts, model.places, request.independence_km)
     uses = sum(len(group.tested) + len(group.calibration) for group in groups)
     check_limit("max_count_rows", uses, "rows, over all thresholds,", "observations")
-    options = Options(
-        counting=request.counting,
-        extension=request.extension,
-        alternative=request.alternative,
-        significance=request.significance,
-    )
+    options = Options(**request.model_dump(include={"counting", "extension", "alternative", "significance"}))
     ensemble: ReducedBranches | BetaExperts
     if model.branches:
         weights = model.branches.weights
         rates = max(uses, len(counts)) * len(weights)
         check_limit("max_curve_values", rates, "rates, one for each row and branch,", "observations")
-        ensemble, targets, sketches = reduce_branches(model, counts, request.counting, allowed.site_scatter)
+        ensemble, targets, grounds = reduce_branches(model, counts, request.counting, allowed.site_scatter)
         means = (yearly_means(ensemble.rates.array(), request.counting) * weights).sum(axis=1)
     else:
-        ensemble, targets, sketches = (
-            BetaExperts(*model.given.beta or ()),
-            [0] * len(counts),
-            [0] * len(counts),
-        )
+        ensemble = BetaExperts(*model.given.beta or ())
+        targets = grounds = [0] * len(counts)
         means = np.array([Prediction(ensemble, [Record(0, 1)], options).expected])
     rows = NetworkRows(counts, model.places, means[targets], request.counting)
-    numbers = {
-        station: number
-        for number, station in enumerate(dict.fromkeys(place.station for place in model.places))
-    }
+    numbers: dict[Hashable, int] = {}
+    stations = [numbers.setdefault(place.station, len(numbers)) for place in model.places]
     groups = [rows.with_sharing(group, allowed.reach) for group in groups]
     job = OntologicalJob(
         options=options,
         ensemble=ensemble,
-        rows=list(
-            map(
-                _row,
-                counts,
-                model.places,
-                targets,
-                sketches,
-                (numbers[place.station] for place in model.places),
-            )
-        ),
+        rows=list(map(_row, counts, model.places, targets, grounds, stations)),
         groups=groups,
         one_station=rows.stations([row for group in groups for row in group.tested]) == 1,
         unit=evidence.unit,
@@ -142,7 +124,7 @@ def job_of(request: VerdictRequest, evidence: Evidence, name: str) -> tuple[Onto
     return job, rows
 
 
-def _row(count: ExceedanceCount, place: Placement, target: int, sketch: int, station_number: int) -> Row:
+def _row(count: ExceedanceCount, place: Placement, target: int, ground: int, station_number: int) -> Row:
     return Row(
         station=Station(
             site=place.name,
@@ -157,7 +139,7 @@ def _row(count: ExceedanceCount, place: Placement, target: int, sketch: int, sta
         years=count.years,
         calibration=count.source.calibration,
         target=target,
-        sketch=sketch,
+        thinned_index=ground,
         timeline=count.timeline,
         station_number=station_number,
     )

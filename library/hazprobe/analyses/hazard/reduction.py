@@ -15,9 +15,9 @@ from hazprobe.ontology.curves import HazardCurves, annual_rates, levels_around
 from hazprobe.ontology.laws import Counting, yearly_means
 from hazprobe.ontology.scatter import LogCurves
 
-SKETCHED_BRANCHES = 30
-SKETCHED_LEVELS = 50
-_SKETCHED_VALUES = 2_000_000
+MOST_THINNED_BRANCHES = 30
+MOST_THINNED_LEVELS = 50
+_MOST_THINNED_VALUES = 2_000_000
 
 
 def level_of(count: ExceedanceCount) -> float:
@@ -50,7 +50,7 @@ def reduce_branches(
         rates=PackedArray.of(np.array(rates)),
         weights=PackedArray.of(ensemble.weights),
         ids=ensemble.branch_ids,
-        sketches=None if ensemble.levels is None else _sketches(curves, ensemble.weights, counting),
+        thinned=None if ensemble.levels is None else _thinned(curves, ensemble.weights, counting),
         scatter=_scatter(curves, list(targets), site_scatter) if site_scatter else None,
     )
     return reduced, row_targets, [grounds[place.ground] for place in model.places]
@@ -93,24 +93,24 @@ def spread_over(length: int, most: int) -> Ints:
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.int64)
 
 
-def _sketches(curves: Sequence[HazardCurves], weights: Floats, counting: Counting) -> ThinnedCurves:
-    width = min(max(len(own.levels) for own in curves), SKETCHED_LEVELS)
-    most = int(np.clip(_SKETCHED_VALUES // (len(curves) * width), 2, SKETCHED_BRANCHES))
+def _thinned(curves: Sequence[HazardCurves], weights: Floats, counting: Counting) -> ThinnedCurves:
+    width = min(max(len(own.levels) for own in curves), MOST_THINNED_LEVELS)
+    most = int(np.clip(_MOST_THINNED_VALUES // (len(curves) * width), 2, MOST_THINNED_BRANCHES))
     ranks = spread_over(len(weights), most)
-    sketches, levels = np.full((len(curves), len(ranks) + 1, width), np.nan), np.zeros((len(curves), width))
+    thinned, levels = np.full((len(curves), len(ranks) + 1, width), np.nan), np.zeros((len(curves), width))
     for index, own in enumerate(curves):
         kept = spread_over(len(own.levels), width)
-        sketch, levels[index, : len(kept)] = sketches[index, :, : len(kept)], own.levels[kept]
+        site, levels[index, : len(kept)] = thinned[index, :, : len(kept)], own.levels[kept]
         values = annual_rates(own.values[:, kept], own.investigation_time)
         certain = np.isinf(values.max(axis=0))
         values[:, certain] = 0
         values = yearly_means(values, counting)
         # Each level counts alike in the ranking, however rare it is.
         height = values @ (1 / np.maximum(values.max(axis=0), 1e-300))
-        sketch[0], sketch[1:] = weights @ values, values[np.argsort(height, kind="stable")[ranks]]
-        sketch[:, certain] = np.nan
+        site[0], site[1:] = weights @ values, values[np.argsort(height, kind="stable")[ranks]]
+        site[:, certain] = np.nan
     return ThinnedCurves(
         levels=levels[0].tolist(),
-        values=PackedArray.of(sketches, "<f4"),
+        values=PackedArray.of(thinned, "<f4"),
         own_levels=None if (levels == levels[0]).all() else PackedArray.of(levels),
     )

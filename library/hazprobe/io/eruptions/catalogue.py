@@ -12,19 +12,8 @@ from hazprobe.data.rows import Rows, TypedRows
 from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.catalogue import CatalogueColumn, DatedEruption, DatedVolcano
 from hazprobe.inputs.tables import TableOptions
-from hazprobe.io.eruptions.catalogue_dates import (
-    download_date,
-    end_years,
-    months_and_days,
-    start_years,
-    years_in,
-)
-from hazprobe.io.eruptions.catalogue_headers import (
-    LOOKALIKES_OF_VOLCANOES,
-    SCALES,
-    Headers,
-    lookalikes_of_eruptions,
-)
+from hazprobe.io.eruptions import catalogue_dates
+from hazprobe.io.eruptions.catalogue_headers import SCALES, VOLCANO_LOOKALIKES, Headers, eruption_lookalikes
 from hazprobe.io.tables.accounting import account_for_columns, holding, warn_of_unused
 from hazprobe.io.tables.column import Column
 from hazprobe.io.tables.labels import groups_in, ids_in, latitudes_in, longitudes_in
@@ -40,7 +29,7 @@ MANY_UNNAMED = 0.1
 LONGEST_NAME_WORDS = 8
 _DITTO = frozenset({'"', "''", "”", "〃", "ditto", "idem"})
 _DAMAGE = re.compile(r"(total)?(deaths?|fatalities|casualties|injuries|damage|housesdestroyed).*")
-_OF_NOAA = {"tsu", "eq", "agent"}
+_NOAA_HEADERS = {"tsu", "eq", "agent"}
 _TELLING_ERUPTIONS_APART = {
     "number": TableField(
         ("eruption number", "eruption id", "eruption no", "activity id", "unit name"), ids_in
@@ -97,7 +86,7 @@ def catalogue_in(
                 f"The columns of {table.name} are {some_quoted(eruptions.headers)}",
             )
     is_lameve = bool(table.find("vnum") and table.find("year bp"))
-    downloaded, damage = download_date(table.title), _damage_columns(table)
+    downloaded, damage = catalogue_dates.download_date(table.title), _damage_columns(table)
     return Catalogue(eruptions, volcanoes, downloaded, is_lameve, damage, uploads=uploads)
 
 
@@ -106,27 +95,25 @@ def _eruption_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) ->
         return len(headers.roles(row)) if headers.lists_eruptions(row, *scales) else 0
 
     size = " or ".join("VEI" if scale == "vei" else scale for scale in scales)
-    table = find_table(
-        upload, score, f"a volcano, a year and a {size} (catalogue.columns maps other headers)"
-    )
+    needs = f"a volcano, a year and a {size} (catalogue.columns maps other headers)"
+    table = find_table(upload, score, needs)
     table.check_total_of_rows()
     rows = TableRows(table, _TELLING_ERUPTIONS_APART)
     identity = _add_identity(rows, headers)
-    rows.add("year", partial(start_years, table, headers))
-    rows.add("end", partial(end_years, table, headers))
-    rows.add("month_and_day", partial(months_and_days, rows, headers))
+    rows.add("year", partial(catalogue_dates.start_years, table, headers))
+    rows.add("end", partial(catalogue_dates.end_years, table, headers))
+    rows.add("month_and_day", partial(catalogue_dates.months_and_days, rows, headers))
     for scale in scales:
         if column := headers.find(table, scale):
             rows.add_columns(scale, partial(_sizes, scale=scale), column)
     _check_rows_name_volcanoes(identity, rows["year"])
     if category := headers.find(table, "category") or next(filter(_holds_standings, table.columns), None):
         rows.add_columns("standing", _standings, category)
-    suspects = lookalikes_of_eruptions(
+    suspects = eruption_lookalikes(
         has_standings=bool(category), has_ages=bool(headers.find(table, "year_bp"))
     )
-    account_for_columns(
-        table, [*headers.found(table), rows.columns.get("number"), category, *identity], suspects
-    )
+    used = [*headers.found(table), rows.columns.get("number"), category, *identity]
+    account_for_columns(table, used, suspects)
     return rows
 
 
@@ -140,22 +127,18 @@ def _volcano_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) -> 
 
     table = find_table(upload, score, "a volcano's number or name (catalogue.columns maps other headers)")
     table.check_total_of_rows()
-    rows = TableRows(
-        table, {"id": TableField(("id", "number"), ids_in)} if not headers.find(table, "id") else {}
-    )
+    rows = TableRows(table, {} if headers.find(table, "id") else {"id": TableField(("id", "number"), ids_in)})
     _add_identity(rows, headers)
     _add_details(rows, headers)
     if table.is_file:
         _check_no_remark(rows)
     named = [number or name for number, name in zip(rows["id"], rows["name"], strict=True)]
-    if headers.lists_eruptions([column.name for column in table.columns], *SCALES) and len(set(named)) < len(
-        rows
-    ):
+    if headers.lists_eruptions(table.names, *SCALES) and len(set(named)) < len(rows):
         raise NoTableError.at(table.name, "has a row for each eruption, and so lacks the quiet volcanoes")
 
     def account_for(fields: Collection[str]) -> list[Notice]:
         used = [*headers.found(table), *map(rows.columns.get, (*DETAILS, *fields))]
-        account_for_columns(table, used, LOOKALIKES_OF_VOLCANOES)
+        account_for_columns(table, used, VOLCANO_LOOKALIKES)
         return warn_of_unused(table)
 
     rows.account_for = account_for
@@ -195,7 +178,7 @@ def _add_details(rows: TableRows, headers: Headers, without: str = "") -> None:
 def _years_if_any(column: Column) -> Sequence[float | None]:
     """The column serves only as a check, and may hold any text."""
     try:
-        return years_in(column)
+        return catalogue_dates.years_in(column)
     except InputError:
         return [None] * len(column.texts())
 
@@ -213,7 +196,7 @@ def _damage_columns(table: Table) -> list[str]:
     """Return the columns of deaths or damage, if they are too full for a complete catalogue."""
     columns = [column for column in table.columns if _DAMAGE.fullmatch(column.key)]
     rows = zip(*(column.edited(lambda text: text.strip("0.")).texts() for column in columns), strict=True)
-    is_noaa = {column.key for column in table.columns} >= _OF_NOAA
+    is_noaa = {column.key for column in table.columns} >= _NOAA_HEADERS
     return [column.header for column in columns] if is_noaa or 2 * sum(map(any, rows)) > len(table) else []
 
 

@@ -16,12 +16,8 @@ from hazprobe.io.tables.table import Table
 
 PRESENT = 1950
 """The year from which years before present (BP) are counted."""
-
-
 LATEST_YEAR = 2999
 """A larger number in a column of years is something else, such as a spreadsheet's count of days."""
-
-
 _CONTINUING = re.compile(r">|(continu|ongoing|present)|(true|yes|y|1)$", re.IGNORECASE)
 
 
@@ -72,9 +68,8 @@ def months_and_days(rows: TableRows, headers: Headers) -> list[Hashable | None]:
     """Return each row's month and day, if it has them. GVP writes 0 for a day that is not known."""
     days: list[Hashable | None] = [None] * len(rows)
     if "month" in rows and "day" in rows:
-        days = [
-            None if pair[1] in (None, "0") else pair for pair in zip(rows["month"], rows["day"], strict=True)
-        ]
+        pairs = zip(rows["month"], rows["day"], strict=True)
+        days = [None if day in (None, "0") else (month, day) for month, day in pairs]
     for column in filter(None, (headers.find(rows.table, "date"), headers.find(rows.table, "year"))):
         with suppress(InputError):  # Beside a column of years, the dates may be any text.
             days = first_filled(days, [moment and moment.day for moment in moments_in(column)])

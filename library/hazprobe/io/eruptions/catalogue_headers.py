@@ -6,13 +6,13 @@ from hazprobe.data.eruptions.catalogue import Scale
 from hazprobe.data.names import header_key
 from hazprobe.inputs.eruptions.catalogue import CatalogueColumn
 from hazprobe.io.eruptions.count_headers import names_a_period
-from hazprobe.io.tables.accounting import Lookalike, counts_things, headed, holding, varies
+from hazprobe.io.tables.accounting import Lookalike, counts_things, headed, holding, marks_some_rows, varies
 from hazprobe.io.tables.column import Column
 from hazprobe.io.tables.labels import EXPOSURE, LATITUDE, LONGITUDE, VOLCANO_NUMBER
 from hazprobe.io.tables.search import FileKind
 from hazprobe.io.tables.table import Table
 
-_USUAL: Mapping[str, Sequence[str]] = {
+_USUAL_HEADERS: Mapping[str, Sequence[str]] = {
     "id": VOLCANO_NUMBER,
     "volcano": ("volcano name", "volcano", "name"),
     "year": (
@@ -48,35 +48,31 @@ _GROUPINGS: Mapping[str, Sequence[str]] = {
     "tectonicsetting": ("tectonic setting", "tectonic settings"),
 }
 SCALES: tuple[Scale, ...] = ("vei", "magnitude")
-_WHEN = {"year", "date", "year_bp"}
+_DATES = {"year", "date", "year_bp"}
 
 AGE_UNIT = r"(cal\.? ?|14c ?)?((yrs?|years|ka) ?)?b\.?p\.?|ka"
 
+_DOUBTED = holding(r"(discredited|unconfirmed|doubtful|disputed|false report)( eruption)?|uncertain eruption")
+_STANDING_HEADER = headed(r"(eruption)?(category|status|standing|certainty)")
+_FLAG_HEADER = headed(r"(is)?(confirmed|uncertain|discredited|doubtful|valid|(in|ex)cluded?)\W*")
+_COUNT_HEADER = headed(
+    r"n|count|number|freq(uency)?|((n|no|num|number|#)(of)?)?(eruptions|events)|eruptioncount"
+)
 
-_OF_STANDING = [
+_STANDINGS = [
     Lookalike(
         "each eruption's standing",
         signs,
         advice='write Confirmed, Uncertain or Discredited in a column "Eruption Category"',
     )
     for signs in (
-        (
-            holding(
-                r"(discredited|unconfirmed|doubtful|disputed|false report)( eruption)?|uncertain eruption"
-            ),
-        ),
-        (
-            headed(r"(eruption)?(category|status|standing|certainty)"),
-            holding(r"uncertain|possible|probable|\?"),
-        ),
+        (_DOUBTED,),
+        (_STANDING_HEADER, holding(r"uncertain|possible|probable|\?")),
         (holding("confirmed.*"), holding("uncertain")),
-        (
-            headed(r"(is)?(confirmed|uncertain|discredited|doubtful|valid|(in|ex)cluded?)\W*"),
-            lambda column: len(set(column.texts())) > 1,
-        ),
+        (_FLAG_HEADER, marks_some_rows),
     )
 ]
-_OF_AGES = [Lookalike("the unit of ages", (holding(AGE_UNIT),), advice='give those in a column "Year BP"')]
+_AGE_UNITS = [Lookalike("the unit of ages", (holding(AGE_UNIT),), advice='give those in a column "Year BP"')]
 
 
 class Headers:
@@ -88,12 +84,11 @@ class Headers:
         }
         taken = set(map(header_key, mapped.values()))
         self._names = {
-            role: [
-                *([mapped[role]] if role in mapped else []),
-                *(n for n in names if header_key(n) not in taken),
-            ]
-            for role, names in _USUAL.items()
+            role: [name for name in names if header_key(name) not in taken]
+            for role, names in _USUAL_HEADERS.items()
         }
+        for role in self._names.keys() & mapped:
+            self._names[role].insert(0, mapped[role])
         self._keys = {role: set(map(header_key, names)) for role, names in self._names.items()}
 
     def roles(self, headers: Sequence[str]) -> set[str]:
@@ -111,11 +106,11 @@ class Headers:
     def lists_eruptions(self, headers: Sequence[str], *scales: str) -> bool:
         roles = self.roles(headers)
         names_volcano = roles & {"id", "volcano"} or "id" in map(header_key, headers)
-        return bool(names_volcano and roles & _WHEN and roles.intersection(scales))
+        return bool(names_volcano and roles & _DATES and roles.intersection(scales))
 
     def lists_volcanoes(self, headers: Sequence[str]) -> bool:
         roles = self.roles(headers)
-        return bool(roles & {"id", "volcano"} and roles & {"type", "country", "lat"}) and not roles & _WHEN
+        return bool(roles & {"id", "volcano"} and roles & {"type", "country", "lat"}) and not roles & _DATES
 
     def groupings(self, table: Table) -> dict[str, Sequence[str]]:
         """Return the headers to try for each key that `group_by` may have, in order."""
@@ -136,16 +131,10 @@ def _is_no_id(column: Column) -> bool:
     return column.key not in ("n", "number") or len(column.distinct) < sum(map(bool, column.texts()))
 
 
-_OF_ROWS = [
+_ERUPTION_LOOKALIKES = [
     Lookalike(
         "the number of eruptions that a row stands for",
-        (
-            headed(
-                r"n|count|number|freq(uency)?|((n|no|num|number|#)(of)?)?(eruptions|events)|eruptioncount"
-            ),
-            counts_things,
-            _is_no_id,
-        ),
+        (_COUNT_HEADER, counts_things, _is_no_id),
         advice="give each eruption its own row",
     ),
     Lookalike("each year's era", (holding(r"b\.?c\.?(e\.?)?"), holding(r"[abcde. ]{2,6}", all)), "era"),
@@ -154,7 +143,7 @@ _OF_ROWS = [
         (headed(r".*scale|(size)?(type|units?)"), holding("vei"), varies),
     ),
 ]
-LOOKALIKES_OF_VOLCANOES = [
+VOLCANO_LOOKALIKES = [
     Lookalike(
         "the number of volcanoes that a row stands for",
         (headed(r"n|count|freq(uency)?|.*volcanoes|volcanocount"), counts_things, _is_no_id),
@@ -169,5 +158,5 @@ LOOKALIKES_OF_VOLCANOES = [
 ]
 
 
-def lookalikes_of_eruptions(*, has_standings: bool, has_ages: bool) -> list[Lookalike]:
-    return _OF_ROWS + _OF_STANDING * (not has_standings) + _OF_AGES * (not has_ages)
+def eruption_lookalikes(*, has_standings: bool, has_ages: bool) -> list[Lookalike]:
+    return _ERUPTION_LOOKALIKES + _STANDINGS * (not has_standings) + _AGE_UNITS * (not has_ages)

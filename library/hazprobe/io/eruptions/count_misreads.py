@@ -93,12 +93,8 @@ def check_rows_are_not_sums(table: Table, columns: Mapping[str, Column], values:
                 "has one row for each country or group, so its counts look like totals. The model needs each "
                 'volcano\'s own record. If each row is one volcano, add a column "name"',
             )
-    elif (
-        len(table) > 1 and not columns["volcanoes"].field and not columns["volcanoes"].key.startswith("freq")
-    ):
-        several = sum(
-            volcanoes > 1 and total > 0 for volcanoes, total in zip(frequencies, totals, strict=True)
-        )
+    elif len(table) > 1 and not (columns["volcanoes"].field or columns["volcanoes"].key.startswith("freq")):
+        several = sum(count > 1 and total > 0 for count, total in zip(frequencies, totals, strict=True))
         # In a table of frequencies the busiest record is among the rarest.
         most, its_volcanoes = max(zip(totals, frequencies, strict=True))
         is_common = most >= TELLING_ROWS and its_volcanoes > max(median(frequencies), 1)

@@ -8,35 +8,22 @@ from hazprobe.data.eruptions.counts import Counts
 from hazprobe.data.rows import Rows
 from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.counts import Span
+from hazprobe.io.eruptions import count_misreads
 from hazprobe.io.eruptions.count_headers import Meaning, Years, label_of, span_headers
-from hazprobe.io.eruptions.count_misreads import (
-    check_no_row_sums_the_others,
-    check_rows_are_not_sums,
-    unused_columns,
-    warn_of_no_quiet,
-)
+from hazprobe.io.tables import labels
 from hazprobe.io.tables.accounting import warn_of_unused
 from hazprobe.io.tables.column import Column
-from hazprobe.io.tables.labels import (
-    LATITUDE,
-    LONGITUDE,
-    VOLCANO_NUMBER,
-    groups_in,
-    ids_in,
-    latitudes_in,
-    longitudes_in,
-)
 from hazprobe.io.tables.rows import TableField, TableRows
 from hazprobe.io.tables.table import Table
 from hazprobe.wording import some_quoted
 
 ONE_PERIOD = ("eruptions", "recorded eruptions")
 """What the counts may be called when there is only one period."""
-MOST = 10**9
+LARGEST_COUNT = 10**9
 
 
 def read_count(column: Column) -> list[int]:
-    return column.integers(least=0, most=MOST)
+    return column.integers(least=0, most=LARGEST_COUNT)
 
 
 def _event_years(column: Column) -> list[list[float] | None]:
@@ -58,12 +45,12 @@ _FREQUENCY = (
 )
 _LAYOUT = {
     "volcanoes": TableField(_FREQUENCY, read_count),
-    "id": TableField((*VOLCANO_NUMBER, "id"), ids_in),
+    "id": TableField((*labels.VOLCANO_NUMBER, "id"), labels.ids_in),
     "name": TableField(("volcano name", "name", "volcano")),
-    "group": TableField(("group", "region"), groups_in),
+    "group": TableField(("group", "region"), labels.groups_in),
     "country": TableField(("country",)),
-    "lon": TableField(LONGITUDE, longitudes_in),
-    "lat": TableField(LATITUDE, latitudes_in),
+    "lon": TableField(labels.LONGITUDE, labels.longitudes_in),
+    "lat": TableField(labels.LATITUDE, labels.latitudes_in),
     "event_years": TableField(("event years", "eruption years"), _event_years),
     "erupting": TableField(("erupting",), Column.yes_or_no),
 }
@@ -74,8 +61,7 @@ Columns = dict[str, Column]
 
 def read_count_rows(table: Table) -> Counts:
     rows = TableRows(table, _LAYOUT)
-    dated = [column for column, (_, meaning) in _spans(table).items() if meaning == "eruptions"]
-    for column in dated or filter(None, [table.find(*ONE_PERIOD)]):
+    for column in _dated_counts(table) or filter(None, [table.find(*ONE_PERIOD)]):
         rows.add_columns(column.name, read_count, column)
     return Counts(rows, partial(_in_periods, rows))
 
@@ -88,12 +74,12 @@ def _in_periods(rows: TableRows, periods: Sequence[Span], later: Span | None) ->
     values["years_observed"] = _years_observed(columns, periods, len(table))
     frequencies = values.get("volcanoes")
     if later:
-        columns["later_eruptions"], values["later_eruptions"] = _later(table, later, frequencies)
-    unused = unused_columns(table, columns, values)
+        columns["later_eruptions"], values["later_eruptions"] = _later_counts(table, later, frequencies)
+    unused = count_misreads.unused_columns(table, columns, values)
     _check_totals(table, columns, frequencies)
     if table.is_file:
-        check_no_row_sums_the_others(table, values)
-    check_rows_are_not_sums(table, columns, values)
+        count_misreads.check_no_row_sums_the_others(table, values)
+    count_misreads.check_rows_are_not_sums(table, columns, values)
     kept = [index for index in range(len(table)) if frequencies is None or frequencies[index]]
     if not kept:
         raise columns["volcanoes"].error(None, "is 0 in every row, so there are no volcanoes")
@@ -104,25 +90,24 @@ def _in_periods(rows: TableRows, periods: Sequence[Span], later: Span | None) ->
 
     found = Rows.of(table.name, {field: [own[row] for row in kept] for field, own in values.items()}, locate)
     found.account_for = lambda _: (
-        warn_of_unused(table, filter(Column.holds_numbers, unused)) + warn_of_no_quiet(found)
+        warn_of_unused(table, filter(Column.holds_numbers, unused)) + count_misreads.warn_of_no_quiet(found)
     )
     return found
 
 
 def _check_totals(table: Table, columns: Columns, frequencies: Sequence[int] | None) -> None:
     periods = [column for field, column in columns.items() if field.startswith("eruptions")]
-    dated = [column for column, (_, meaning) in _spans(table).items() if meaning == "eruptions"]
     later = [column for column in [columns.get("later_eruptions") or table.find("later eruptions")] if column]
     table.check_totals(down=[*later, *([columns["volcanoes"]] if frequencies else [])])
     try:
         table.check_totals(down=periods, across=periods, weights=frequencies)
     except InputError:
         # The printed sums may also cover years that this request leaves out.
-        everything = list(dict.fromkeys([*periods, *dated, *later]))
+        everything = list(dict.fromkeys([*periods, *_dated_counts(table), *later]))
         table.check_totals(down=periods, across=everything, weights=frequencies)
 
 
-def _spanning(table: Table, span: Span, meaning: Meaning) -> Column | None:
+def _column_for(table: Table, span: Span, meaning: Meaning) -> Column | None:
     found = [column for column, said in _spans(table).items() if said == ((span.start, span.end), meaning)]
     if len(found) > 1:
         raise found[1].error(None, f"is a second column for {span.label}. Keep one of them")
@@ -137,18 +122,18 @@ def _period_columns(table: Table, periods: Sequence[Span]) -> Columns:
             None, f'does not say which period it is for. Name it as in "years observed {periods[0].label}"'
         )
     for index, period in enumerate(periods):
-        counts = _spanning(table, period, "eruptions") or (
-            table.find(*ONE_PERIOD) if len(periods) == 1 else None
-        )
+        counts = _column_for(table, period, "eruptions")
+        if counts is None and len(periods) == 1:
+            counts = table.find(*ONE_PERIOD)
         if counts is None:
-            present = some_quoted(column.header for column in table.columns)
+            present = some_quoted(table.headers)
             raise InputError.at(
                 table.name,
                 f'has no column "{period.label}" for that period. Its columns are {present}. '
                 "The years of a header must be those of the period",
             )
         columns[f"eruptions[{index}]"] = counts
-        if years := _spanning(table, period, "years_observed") or undated_years:
+        if years := _column_for(table, period, "years_observed") or undated_years:
             columns[f"years_observed[{index}]"] = years
     counted = {span for span, meaning in _spans(table).values() if meaning == "eruptions"}
     for column, (span, meaning) in _spans(table).items():
@@ -158,17 +143,18 @@ def _period_columns(table: Table, periods: Sequence[Span]) -> Columns:
 
 
 def _spans(table: Table) -> dict[Column, tuple[Years, Meaning | None]]:
-    return {table.columns[at]: said for at, said in span_headers([c.name for c in table.columns]).items()}
+    return {table.columns[position]: said for position, said in span_headers(table.names).items()}
+
+
+def _dated_counts(table: Table) -> list[Column]:
+    """Return the columns of eruptions whose headers name a span of years."""
+    return [column for column, (_, meaning) in _spans(table).items() if meaning == "eruptions"]
 
 
 def _years_observed(columns: Columns, periods: Sequence[Span], rows: int) -> list[list[float] | None]:
     """A blank, like a period with no such column, is the whole period."""
-    given = [
-        column.optional_numbers(least=0)
-        if (column := columns.get(f"years_observed[{index}]"))
-        else [None] * rows
-        for index in range(len(periods))
-    ]
+    found = [columns.get(f"years_observed[{index}]") for index in range(len(periods))]
+    given = [column.optional_numbers(least=0) if column else [None] * rows for column in found]
     return [
         [period.years if years is None else years for period, years in zip(periods, row, strict=True)]
         if any(years is not None for years in row)
@@ -177,9 +163,9 @@ def _years_observed(columns: Columns, periods: Sequence[Span], rows: int) -> lis
     ]
 
 
-def _later(table: Table, later: Span, frequencies: Sequence[int] | None) -> tuple[Column, list[int]]:
-    named = table.find("later eruptions", "later") or _spanning(table, later, "later_eruptions")
-    column = named or _spanning(table, later, "eruptions")
+def _later_counts(table: Table, later: Span, frequencies: Sequence[int] | None) -> tuple[Column, list[int]]:
+    named = table.find("later eruptions", "later") or _column_for(table, later, "later_eruptions")
+    column = named or _column_for(table, later, "eruptions")
     if column is None:
         raise InputError.at(
             table.name, f'needs a column "later eruptions" or "{later.label}", to test the forecast on'

@@ -44,7 +44,6 @@ def counts_in(uploads: Uploads, tables: Mapping[str, TableOptions], periods: Seq
     files = guided(uploads, tables)
     with naming_misplaced(files, Headers({}).file_kinds()):
         table = find_table(files["counts"][0], score, needs, limit="max_count_rows")
-    is_table_of_pairs = form([column.name for column in table.columns]) == _TWO_WAY
-    counts = read_two_way(table) if is_table_of_pairs else read_count_rows(table)
+    counts = read_two_way(table) if form(table.names) == _TWO_WAY else read_count_rows(table)
     counts.uploads = uploads
     return counts

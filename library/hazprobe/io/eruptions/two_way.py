@@ -55,9 +55,8 @@ def read_two_way(table: Table) -> Counts:
         if first.setdefault(count, index) != index:
             raise side.error(index, f"is a second row for {count} eruptions")
     frequencies = {column: read_count(column) for column in cells}
-    _check_sums(
-        table, list(cells), [column for column in table.columns[len(corner) :] if column not in cells]
-    )
+    others = [column for column in table.columns[len(corner) :] if column not in cells]
+    _check_sums(table, list(cells), others)
     filled = [
         (index, column) for index in range(len(table)) for column in cells if frequencies[column][index]
     ]
@@ -75,18 +74,15 @@ def read_two_way(table: Table) -> Counts:
             raise InputError.at(
                 table.name, f"is a two-way table, which holds {lack}. Give a row a volcano instead"
             )
-        down_first = _period_of_rows(table, corner, list(cells), periods) == (
-            periods[0].start,
-            periods[0].end,
-        )
+        first_period = periods[0].start, periods[0].end
+        down_first = _period_of_rows(table, corner, list(cells), periods) == first_period
         pairs = zip(down, across, strict=True) if down_first else zip(across, down, strict=True)
         rows = Rows.of(table.name, {"eruptions": list(map(list, pairs)), "volcanoes": volcanoes}, locate)
         rows.account_for = lambda _: warn_of_unused(table) + warn_of_no_quiet(rows)
         return rows
 
-    return Counts(
-        Rows.of(table.name, {"down": down, "across": across, "volcanoes": volcanoes}, locate), in_periods
-    )
+    columns = {"down": down, "across": across, "volcanoes": volcanoes}
+    return Counts(Rows.of(table.name, columns, locate), in_periods)
 
 
 def _check_sums(table: Table, cells: Sequence[Column], others: Sequence[Column]) -> None:
@@ -109,7 +105,7 @@ def _period_of_rows(
     beside = [text for column in corner[:-1] for text in column.texts() if text]
     side = plain_text(" ".join([*(column.header for column in corner), *beside]))
     title = [plain_text(line) for line in table.title]
-    readings = [_described(line, whole=(earlier[0], later[1])) for line in (*title, side)]
+    readings = [_labelled_axes(line, whole=(earlier[0], later[1])) for line in (*title, side)]
     described = [pair for reading in readings for pair in reading or ()]
     for span in (*spans_in(side), *(span for _, span in described)):
         if span not in other:
@@ -146,7 +142,7 @@ def _letter_of_rows(side: str, top: str) -> str | None:
     return {"i": "j", "j": "i"}[letter[0]] if letter else None
 
 
-def _described(line: str, whole: Years) -> list[tuple[str, Years]] | None:
+def _labelled_axes(line: str, whole: Years) -> list[tuple[str, Years]] | None:
     """The axes that a line gives years for, as "rows: 1600-1799" and "1600-1799 (rows)" both do.
 
     None if it has axes and years, but which goes with which is not plain.

@@ -15,15 +15,7 @@ from hazprobe.data.hazard.model import (
 )
 from hazprobe.errors import InputError
 from hazprobe.inputs.hazard.ensemble import EnsembleInput
-from hazprobe.io.hazard.columns import (
-    TIME,
-    LevelColumns,
-    chosen_rows,
-    sites_of,
-    stated_time,
-    stated_units,
-    unused_columns,
-)
+from hazprobe.io.hazard.columns import TIME, LevelColumns, chosen_rows, sites_of, unused_columns
 from hazprobe.io.hazard.openquake_files import ExportHeader
 from hazprobe.io.tables.labels import codes_in
 from hazprobe.io.tables.table import Table
@@ -35,12 +27,12 @@ BRANCH = ("id", "branch", "branch id", "rlz id", "name", "branch name", "branch 
 
 
 def read_branch_table(table: Table, given: EnsembleInput, measures: Measures) -> BranchEnsemble:
-    origin, curves = ExportHeader.of("", table), LevelColumns.of(table)
-    time = stated_time(table, origin, curves)
+    header, curves = ExportHeader.of("", table), LevelColumns.of(table)
+    time = curves.stated_time(header)
     # A column of ones beside annual rates says the same thing.
     says_annual = time == 1 and given.quantity == "annual_rate" and table.find(*TIME)
     investigation_time = investigation_time_of(given, {time: table.name} if time and not says_annual else {})
-    chosen, imt = chosen_rows(table, origin, measures), measures.chosen()
+    chosen, imt = chosen_rows(table, header, measures), measures.chosen()
     columns = curves.columns or [table.require(*PROBABILITY)]
     check_limit("max_curve_values", len(table) * len(columns), "curve values", table.name)
     weight, branch = table.find(*WEIGHT), table.find(*BRANCH)
@@ -62,7 +54,7 @@ def read_branch_table(table: Table, given: EnsembleInput, measures: Measures) ->
         investigation_time=investigation_time,
         weights=_weights(table, rows, given),
         branch_ids=[ids[row] or str(index) for index, row in enumerate(rows[0])] if ids else None,
-        unit=unit_of(given, dict.fromkeys(stated_units(table, curves, chosen), table.name)),
+        unit=unit_of(given, dict.fromkeys(curves.stated_units(chosen), table.name)),
         imt=imt,
         warnings=warnings,
     )

@@ -56,6 +56,7 @@ def level_header(header: str) -> re.Match[str] | None:
 class LevelColumns:
     """A table's columns of curve values, by rising level."""
 
+    table: Table
     columns: Sequence[Column]
     levels: Floats
     units: set[str]
@@ -77,12 +78,8 @@ class LevelColumns:
                 raise column.error(None, f"is a second column for the level {level:g}. Keep one")
         levels = sorted(by_level)
         units = {unit_key(match["unit"]) for _, match in matches if match["unit"]}
-        return cls(
-            [by_level[level] for level in levels],
-            np.array(levels),
-            units,
-            any(match["annual"] for _, match in matches),
-        )
+        annual = any(match["annual"] for _, match in matches)
+        return cls(table, [by_level[level] for level in levels], np.array(levels), units, annual)
 
     def values(self, given: EnsembleInput) -> Floats:
         """The checked curves, by row and level."""
@@ -92,6 +89,28 @@ class LevelColumns:
 
     def location(self, row: int, level: int) -> str:
         return self.columns[level].location(row)
+
+    def stated_time(self, header: ExportHeader) -> float | None:
+        """Return the investigation time that the title, the headers or a column states."""
+        column = self.table.find(*TIME)
+        times = {header.investigation_time, 1.0 if self.annual else None}
+        times = (times | set(column.optional_numbers(least=1e-6, most=1e9) if column else ())) - {None}
+        if len(times) > 1:
+            raise InputError.at(
+                self.table.name, "states more than one investigation_time. Send the curves of one"
+            )
+        return next(iter(times), None)
+
+    def stated_units(self, rows: Sequence[int]) -> frozenset[str]:
+        """Return the units that the title, the headers and these rows state."""
+        texts = column.texts() if (column := self.table.find(*UNIT)) else [None] * len(self.table)
+        titled = [unit] if (unit := self.table.stated("units?")) and unit_key(unit) in KNOWN_UNITS else []
+        return frozenset([*self.units, *titled]).union(filter(None, (texts[row] for row in rows)))
+
+
+def cell_location(columns: Sequence[Column], rows: Sequence[int], site: int, point: int) -> str:
+    """Return the place of a value in curves that were taken from these columns and rows."""
+    return columns[point].location(rows[site])
 
 
 def sites_of(table: Table) -> list[Site]:
@@ -105,10 +124,10 @@ def sites_of(table: Table) -> list[Site]:
     return list(map(Site, ids, lons, table.require(*LATITUDE).numbers(least=-90, most=90), speeds))
 
 
-def chosen_rows(table: Table, origin: ExportHeader, measures: Measures) -> list[int]:
+def chosen_rows(table: Table, header: ExportHeader, measures: Measures) -> list[int]:
     """Return the rows of the intensity measure under test."""
     column = table.find(*MEASURE)
-    texts = column.texts() if column else [origin.imt] * len(table)
+    texts = column.texts() if column else [header.imt] * len(table)
     chosen = {text: measures.is_chosen(_measure(text)) for text in dict.fromkeys(texts)}
     return [row for row, text in enumerate(texts) if chosen[text]]
 
@@ -118,21 +137,6 @@ def _measure(text: str | None) -> str | None:
     if not (readings := readings_of(text or "")):
         return text
     return f"SA({readings[0]})" if readings[0] else "PGA"
-
-
-def stated_time(table: Table, origin: ExportHeader, curves: LevelColumns) -> float | None:
-    column = table.find(*TIME)
-    times = {origin.investigation_time, 1.0 if curves.annual else None}
-    times = (times | set(column.optional_numbers(least=1e-6, most=1e9) if column else ())) - {None}
-    if len(times) > 1:
-        raise InputError.at(table.name, "states more than one investigation_time. Send the curves of one")
-    return next(iter(times), None)
-
-
-def stated_units(table: Table, curves: LevelColumns, rows: Sequence[int]) -> frozenset[str]:
-    texts = column.texts() if (column := table.find(*UNIT)) else [None] * len(table)
-    titled = [unit] if (unit := table.stated("units?")) and unit_key(unit) in KNOWN_UNITS else []
-    return frozenset([*curves.units, *titled]).union(filter(None, (texts[row] for row in rows)))
 
 
 def unused_columns(table: Table, values: Sequence[Column], *own: Sequence[str]) -> list[Notice]:

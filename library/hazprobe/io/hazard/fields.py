@@ -58,7 +58,7 @@ class FieldExport:
             if not (file := LongTable.find(upload, lambda headers: bool(_kind(headers)), _AS_WRITTEN)):
                 self.ignored.append(upload.name)
                 continue
-            kind = _kind([column.header for column in file.head.columns]) or ""
+            kind = _kind(file.head.headers) or ""
             if (earlier := self._files.setdefault(kind, file)) is not file:
                 raise InputError.at(file.name, f"is {kind}, and so is {earlier.name}. Send one")
         if missing := [kind for kind in ("gmf-data", "events", "sitemesh") if kind not in self._files]:
@@ -91,8 +91,7 @@ class FieldExport:
 
     def measure(self, imt: str | None) -> str:
         """The file's own spelling of `imt`, or its only measure."""
-        headers = [column.header for column in self._files["gmf-data"].head.columns]
-        own = [name[4:] for name in headers if name.lower().startswith("gmv_")]
+        own = [name[4:] for name in self._files["gmf-data"].head.headers if name.lower().startswith("gmv_")]
         if len(found := [name for name in own if imt is None or imt_key(name) == imt_key(imt)]) != 1:
             wanted = f"is {quoted(imt)}" if imt else "is needed"
             raise InputError.at("imt", f"{wanted}, and the fields have {first_few(own)}")
@@ -120,10 +119,8 @@ class FieldExport:
                 if not (np.isfinite(values) & (values >= 0)).all():
                     raise InputError.at(data.name, f"has a value that is no ground motion. {_AS_WRITTEN}")
                 events, sites = event_of(ids), site_of(names)
-                chosen, least = (
-                    values > site_levels[sites],
-                    min(least, values[values > 0].min(initial=np.inf)),
-                )
+                chosen = values > site_levels[sites]
+                least = min(least, values[values > 0].min(initial=np.inf))
                 yield [events[chosen], sites[chosen], values[chosen]]
 
         events, sites, values = _joined(exceeding(), "values above the stations' thresholds", data)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from hazprobe.inputs.hazard.units import KNOWN_UNITS, unit_key
-from hazprobe.io.tables.accounting import Lookalike, headed, holding, varies
+from hazprobe.io.tables.accounting import Lookalike, headed, holding, marks_some_rows, varies
 from hazprobe.io.tables.column import Column
 
 MEASURE_NAME = r"pg[avd]|mmi|sa ?\([\d.]+\)"
@@ -12,22 +12,24 @@ _VERTICAL = r"[besh][hnlg][z3]|z|v|u[-/]?d?|up|vert(ical)?"
 _COMPONENT = r"[besh][hnlg][enz123]|ew|ns|ud|vertical|horizontal|rotd\d+"
 _COMPONENT_HEADER = headed(r"(.*component|comp|cmp|chan|channel|orientation|direction|axis)(code|name|id)?")
 _NUMBERS = Column.holds_numbers
+_THRESHOLD_HEADER = headed(
+    r".*thresh.*|(pg[avd]|sa|im|intensity|shaking|test|exceedance)?(levels?|iml|cutoff|limit)(\W.*|g)?"
+)
+_FACTOR_HEADER = headed(
+    r".*amplif.*|.*(site|soil|amp|correction)(factor|term|coefficient|amp).*|amp|af|factor"
+)
+_GAPS_HEADER = headed(
+    r"(completeness|coverage|availability|(up|down)time|gaps?|gapyears|(years)?missing(years)?)(\W.*)?"
+)
 
-_OF_FIELDS = [
-    Lookalike(
-        "each row's threshold",
-        (
-            headed(
-                r".*thresh.*|(pg[avd]|sa|im|intensity|shaking|test|exceedance)?(levels?|iml|cutoff|limit)(\W.*|g)?"
-            ),
-        ),
-        "threshold",
-    ),
-    Lookalike(
-        "a site factor",
-        (headed(r".*amplif.*|.*(site|soil|amp|correction)(factor|term|coefficient|amp).*|amp|af|factor"),),
-        "site_factor",
-    ),
+
+def _holds_a_unit(column: Column) -> bool:
+    return any(unit_key(text) in KNOWN_UNITS for text in column.distinct)
+
+
+_FIELD_LOOKALIKES = [
+    Lookalike("each row's threshold", (_THRESHOLD_HEADER,), "threshold"),
+    Lookalike("a site factor", (_FACTOR_HEADER,), "site_factor"),
     Lookalike(
         "the mark of calibration rows", (headed(r"(is|for)?calibrat(e|ion)(\W.*)?|training"),), "calibration"
     ),
@@ -35,29 +37,19 @@ _OF_FIELDS = [
     Lookalike("a latitude", (headed(r"(st|sta|station|site)?(lat|latitude)(\W.*|deg.*)?"),), "lat"),
     Lookalike("the Vs30", (headed(r"vs30(median|mean|value|ms|mps|msec|\W.*)?"), _NUMBERS), "vs30"),
     Lookalike("each row's measure", (holding(MEASURE_NAME, all),), "imt"),
-    Lookalike(
-        "the unit",
-        (
-            headed(r".*unit.*|uom"),
-            lambda column: any(unit_key(text) in KNOWN_UNITS for text in column.distinct),
-        ),
-        "unit",
-    ),
+    Lookalike("the unit", (headed(r".*unit.*|uom"), _holds_a_unit), "unit"),
 ]
 _STATION = Lookalike(
     "each row's station", (headed(r"(station|site|sta|stn)(name|code|no|number|id)?"), varies), "site"
 )
-_STANDING = [
+_QUALITY_FLAGS = [
     Lookalike("a mark of which rows are good", signs)
     for signs in (
-        (
-            headed(r"(is)?(valid|usable|used?|(in|ex)cluded?|reject(ed)?|flag|qc)\W*"),
-            lambda column: len(set(column.texts())) > 1,
-        ),
+        (headed(r"(is)?(valid|usable|used?|(in|ex)cluded?|reject(ed)?|flag|qc)\W*"), marks_some_rows),
         (holding(r"rejected|excluded?|invalid|spurious|false trigger|offline|outage|not operating"),),
     )
 ]
-_OF_RECORDS = [
+_MIXED_MEASURES = [
     Lookalike("the component, with a vertical one", (_COMPONENT_HEADER, holding(_VERTICAL))),
     Lookalike("the component, with more than one", (_COMPONENT_HEADER, varies)),
     Lookalike("the component, with more than one", (holding(_COMPONENT, all), varies)),
@@ -66,7 +58,7 @@ _OF_RECORDS = [
         (headed(r"((intensity)?measure|im|parameter|quantity|(spectral|sa)period|damping)(\W.*)?"), varies),
     ),
 ]
-_SEVERAL = Lookalike(
+_ROW_WEIGHT = Lookalike(
     "the number of records or stations that a row stands for",
     (
         headed(r"n|count|(n|no|num|number)?(of)?(stations|sites|occurrences|times)"),
@@ -75,41 +67,35 @@ _SEVERAL = Lookalike(
     ),
     advice="give each its own row",
 )
-_EXPOSURE = Lookalike(
-    "time in which the station did not record",
-    (
-        headed(
-            r"(completeness|coverage|availability|(up|down)time|gaps?|gapyears|(years)?missing(years)?)(\W.*)?"
-        ),
-    ),
-    advice="give only the years in which it did",
+_DOWNTIME = Lookalike(
+    "time in which the station did not record", (_GAPS_HEADER,), advice="give only the years in which it did"
 )
-_OF_PARTS = {
+_BY_PART = {
     "observations": [
-        *_OF_RECORDS,
-        _SEVERAL,
-        _EXPOSURE,
+        *_MIXED_MEASURES,
+        _ROW_WEIGHT,
+        _DOWNTIME,
         Lookalike(
             "each row's threshold", (headed(rf"({MEASURE_NAME}|intensity)(\W.*|g)?"), _NUMBERS), "threshold"
         ),
     ],
     "series": [
-        *_OF_RECORDS,
-        _SEVERAL,
+        *_MIXED_MEASURES,
+        _ROW_WEIGHT,
         Lookalike(
             "the period of the motion, with more than one",
             (headed(r"(period|t|frequency)(\W.*|s|hz)?"), _NUMBERS, varies),
         ),
-        Lookalike("a site factor", _OF_FIELDS[1].signs, advice="give it in operating, as site_factor"),
+        Lookalike("a site factor", (_FACTOR_HEADER,), advice="give it in operating, as site_factor"),
     ],
-    "operating": [_EXPOSURE],
+    "operating": [_DOWNTIME],
     "stations": [],
     "ensemble": [
         Lookalike(
             "the years that the probabilities refer to",
             (headed(r"(investigation|exposure|inv)(time|period|years).*|timespan|years"), _NUMBERS),
             "investigation time",
-        ),
+        )
     ],
 }
 
@@ -118,5 +104,5 @@ def lookalikes(part: str, absent: Collection[str]) -> list[Lookalike]:
     """Return the columns to look out for. `absent` are the part's fields that the table lacks."""
     # With places, stations are told apart whatever their names.
     stations = [_STATION] if part == "series" or "lon" in absent else []
-    every = [*_OF_FIELDS, *stations, *_STANDING, *_OF_PARTS[part]]
+    every = [*_FIELD_LOOKALIKES, *stations, *_QUALITY_FLAGS, *_BY_PART[part]]
     return [lookalike for lookalike in every if lookalike.field is None or lookalike.field in absent]

@@ -142,8 +142,9 @@ def _read_files(uploads: Sequence[Upload], given: EnsembleInput) -> Ensemble:
         check_limit("max_unpacked_bytes", kept_bytes, "bytes of files that are kept whole", file.name)
 
     for file in files:
-        if origin := branch_header(file):
-            export.add_curves(export.note(origin), file)
+        if header := branch_header(file):
+            export.check_calculation(header)
+            export.add_curves(header, file)
             continue
         if is_nrml_statistic(file) or is_web_response(file):
             keep(file)
@@ -156,7 +157,7 @@ def _read_files(uploads: Sequence[Upload], given: EnsembleInput) -> Ensemble:
                 raise
             others[file.name] = error
             continue
-        kind = kind_of([column.name for column in table.columns])
+        kind = kind_of(table.names)
         if kind is _Kind.REALIZATIONS:
             export.add_realizations(file.name, table)
         elif kind is _Kind.BRANCHES or (kind is _Kind.UNLABELLED and given.weights):
@@ -164,16 +165,16 @@ def _read_files(uploads: Sequence[Upload], given: EnsembleInput) -> Ensemble:
             tables.append(table)
         else:
             by_engine = kind in (_Kind.CURVES, _Kind.MAPS)
-            origin = (
-                export.note(ExportHeader.of(file.name, table)) if by_engine else ExportHeader.of("", table)
-            )
-            if kind is _Kind.CURVES and (origin.is_branch or origin.statistic or not given.mean_only):
-                export.add_curves(origin, file, table)
-            if kind is _Kind.MAPS and origin.is_branch:
+            header = ExportHeader.of(file.name if by_engine else "", table)
+            if by_engine:
+                export.check_calculation(header)
+            if kind is _Kind.CURVES and (header.is_branch or header.statistic or not given.mean_only):
+                export.add_curves(header, file, table)
+            if kind is _Kind.MAPS and header.is_branch:
                 others[file.name] = InputError.at(file.name, _BRANCH_MAP)
-            elif origin.statistic or not export.has_branches:
+            elif header.statistic or not export.has_branches:
                 keep(file)
-                layers.append(table_layers(table, origin, published))
+                layers.append(table_layers(table, header, published))
     if tables and len(files) - len(others) > 1:
         raise InputError.at(
             tables[0].name,
@@ -206,9 +207,8 @@ def _typed_ensemble(given: EnsembleInput) -> BranchEnsemble:
         check_site_ids(sites, "ensemble.sites[{}].id".format)
         values = _stacked(given.sites, len(levels))
         for index, curves in enumerate(values):
-            check_curves(
-                curves, given.quantity, given.name, f"ensemble.sites[{index}].curves[{{}}][{{}}]".format
-            )
+            locate = f"ensemble.sites[{index}].curves[{{}}][{{}}]".format
+            check_curves(curves, given.quantity, given.name, locate)
     else:
         sites, levels = [Site()], None
         values = bare_probabilities(given.probabilities or [], "ensemble.probabilities[{}]".format)[None]

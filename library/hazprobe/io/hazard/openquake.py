@@ -24,7 +24,7 @@ from hazprobe.data.hazard.model import (
 from hazprobe.errors import InputError
 from hazprobe.inputs.hazard.ensemble import EnsembleInput
 from hazprobe.inputs.hazard.units import unit_of_imt
-from hazprobe.io.hazard.columns import LevelColumns, sites_of
+from hazprobe.io.hazard.columns import LevelColumns, cell_location, sites_of
 from hazprobe.io.hazard.openquake_files import ExportHeader, Realizations
 from hazprobe.io.hazard.openquake_rows import RowLayout
 from hazprobe.io.hazard.openquake_weights import UNCHECKED, check_mean, in_order
@@ -42,7 +42,7 @@ _SHARE_KEPT_WHOLE = 0.05
 
 @dataclass(frozen=True, slots=True)
 class _CurveFile:
-    origin: ExportHeader
+    header: ExportHeader
     upload: Upload
     values: Floats | None
     """The curves by site and level, or None if they are read only at the sites in use."""
@@ -55,7 +55,7 @@ class Export:
         self._given = given
         self._measures = measures
         self._table_of = table_of
-        self._origins: list[ExportHeader] = []
+        self._calculations: list[ExportHeader] = []
         self._branches: dict[int | str, _CurveFile] = {}
         self._repeats: list[tuple[_CurveFile, _CurveFile]] = []
         self._means: list[tuple[_CurveFile, LevelColumns]] = []
@@ -72,25 +72,26 @@ class Export:
 
     def add_realizations(self, name: str, table: Table) -> None:
         check_limit("max_branches", len(table), "branches", name)
-        found, earlier = Realizations.of(self.note(ExportHeader.of(name, table)), table), self._realizations
+        self.check_calculation(header := ExportHeader.of(name, table))
+        found, earlier = Realizations.of(header, table), self._realizations
         if earlier and (earlier.numbers, earlier.weights) != (found.numbers, found.weights):
-            raise InputError.at(name, f"and {earlier.origin.name} list other realizations, {ONE_CALCULATION}")
+            raise InputError.at(name, f"and {earlier.header.name} list other realizations, {ONE_CALCULATION}")
         self._realizations = found
 
-    def add_curves(self, origin: ExportHeader, upload: Upload, table: Table | None = None) -> None:
+    def add_curves(self, header: ExportHeader, upload: Upload, table: Table | None = None) -> None:
         """Add a file of curves. A branch's `table` is read only if it is needed."""
-        if origin.statistic not in (None, "mean") or not self._measures.is_chosen(origin.imt):
+        if header.statistic not in (None, "mean") or not self._measures.is_chosen(header.imt):
             return
         values = None
-        if origin.statistic or self._room > 0:
-            columns = self._columns(origin, table or self._table_of(upload))
+        if header.statistic or self._room > 0:
+            columns = self._columns(header, table or self._table_of(upload))
             values = columns.values(self._given)
-            if origin.statistic:
-                self._means.append((_CurveFile(origin, upload, values), columns))
+            if header.statistic:
+                self._means.append((_CurveFile(header, upload, values), columns))
                 return
             self._room -= values.size
-        file = _CurveFile(origin, upload, values)
-        earlier = self._branches.setdefault(origin.name if origin.number is None else origin.number, file)
+        file = _CurveFile(header, upload, values)
+        earlier = self._branches.setdefault(header.name if header.number is None else header.number, file)
         if earlier is not file:
             self._repeats.append((earlier, file))
         check_limit("max_branches", len(self._branches), "branches", "ensemble")
@@ -98,7 +99,7 @@ class Export:
     def ensemble(self) -> BranchEnsemble | StreamedEnsemble:
         given, listed, imt = self._given, self._realizations, self._measures.chosen()
         files = list(self._branches.values()) or [self._means[0][0]]
-        order = in_order([file.origin for file in files], listed, given)
+        order = in_order([file.header for file in files], listed, given)
         files = [files[index] for index in order]
         assert self._grid
         _, sites, levels = self._grid
@@ -106,18 +107,17 @@ class Export:
             weights = normalised(given.weights or [], len(files), "ensemble.weights")
         else:
             weights = normalised(listed.weights, len(files), listed.weight_location)
-        origins = [file.origin for file in (*files, *(mean for mean, _ in self._means))]
-        times = {time: origin.name for origin in origins if (time := origin.investigation_time)}
+        headers = [file.header for file in (*files, *(mean for mean, _ in self._means))]
+        times = {time: header.name for header in headers if (time := header.investigation_time)}
         investigation_time, unit = investigation_time_of(given, times), unit_of_imt(imt or "")
         kept = [file.values for file in files if file.values is not None]
         sample = np.array([values[:: len(sites) // _SAMPLE + 1] for values in kept[:_SAMPLE]])
+        numbers = listed.numbers if listed else range(len(files))
         described: dict[str, Any] = {
             "levels": levels,
             "investigation_time": investigation_time,
             "weights": weights,
-            "branch_ids": [
-                f"rlz-{number:03d}" for number in (listed.numbers if listed else range(len(files)))
-            ],
+            "branch_ids": [f"rlz-{number:03d}" for number in numbers],
             "unit": unit_of(given, {unit: f"OpenQuake's {imt}"} if unit else {}),
             "imt": imt,
             "simulated_years": investigation_time
@@ -129,15 +129,15 @@ class Export:
             for earlier, file in self._repeats:
                 if not np.array_equal(self._curves(earlier, chosen), self._curves(file, chosen)):
                     raise InputError.at(
-                        file.origin.name,
-                        f"and {earlier.origin.name} give one branch two curves, {ONE_CALCULATION}",
+                        file.header.name,
+                        f"and {earlier.header.name} give one branch two curves, {ONE_CALCULATION}",
                     )
             values = np.empty((len(chosen), len(files), len(levels)))
             for branch, file in enumerate(files):
                 values[:, branch] = self._curves(file, chosen)
             part = BranchEnsemble(sites=[sites[site] for site in chosen], values=values, **described)
             for mean, columns in self._means:
-                locate = partial(_location, columns, chosen)
+                locate = partial(cell_location, columns.columns, chosen)
                 check_mean(part, self._curves(mean, chosen), locate, given)
             return part
 
@@ -146,17 +146,17 @@ class Export:
         check_limit("max_curve_values", len(sites) * len(files) * len(levels), "curve values", "ensemble")
         return read(list(range(len(sites))))
 
-    def _columns(self, origin: ExportHeader, table: Table) -> LevelColumns:
+    def _columns(self, header: ExportHeader, table: Table) -> LevelColumns:
         """Return a table's level columns. Its sites and levels must be those of the export's first."""
-        check_limit("max_branches", len(table), "sites", origin.name)
+        check_limit("max_branches", len(table), "sites", header.name)
         columns, sites = LevelColumns.of(table), sites_of(table)
         if self._grid is None:
             check_site_ids(sites, table.location)
-            self._grid = origin, sites, columns.levels
+            self._grid = header, sites, columns.levels
         first, first_sites, levels = self._grid
         if sites != first_sites or not np.array_equal(columns.levels, levels):
             what = "sites" if sites != first_sites else "levels"
-            raise InputError.at(origin.name, f"has other {what} than {first.name}, {ONE_CALCULATION}")
+            raise InputError.at(header.name, f"has other {what} than {first.name}, {ONE_CALCULATION}")
         return columns
 
     def _curves(self, file: _CurveFile, sites: list[int]) -> Floats:
@@ -169,24 +169,19 @@ class Export:
                 check_curves(curves, self._given.quantity, self._given.name, lambda *_: "")
                 return curves
         table = self._table_of(file.upload)
-        columns = self._columns(file.origin, table)
+        columns = self._columns(file.header, table)
         self._layout = RowLayout.of(content, columns, len(table)) or self._layout
         return columns.values(self._given)[sites]
 
-    def note(self, origin: ExportHeader) -> ExportHeader:
+    def check_calculation(self, header: ExportHeader) -> None:
         """Refuse a file of another calculation, as its checksum or else its name shows."""
-        for other in self._origins:
-            what = "checksum" if origin.checksum and other.checksum else "calculation"
-            own, others = getattr(origin, what), getattr(other, what)
+        for other in self._calculations:
+            what = "checksum" if header.checksum and other.checksum else "calculation"
+            own, others = getattr(header, what), getattr(other, what)
             if own and others and own != others:
                 raise InputError.at(
-                    origin.name, f"has the {what} {own}, but {other.name} has {others}, {ONE_CALCULATION}"
+                    header.name, f"has the {what} {own}, but {other.name} has {others}, {ONE_CALCULATION}"
                 )
-        marks = origin.checksum, origin.calculation
-        if all(marks != (other.checksum, other.calculation) for other in self._origins):
-            self._origins.append(origin)
-        return origin
-
-
-def _location(columns: LevelColumns, sites: list[int], site: int, level: int) -> str:
-    return columns.location(sites[site], level)
+        marks = header.checksum, header.calculation
+        if all(marks != (other.checksum, other.calculation) for other in self._calculations):
+            self._calculations.append(header)

@@ -79,14 +79,14 @@ def _field(name: str, pattern: str, title: str) -> str | None:
 class Realizations:
     """The rows of `realizations.csv`, by rising number."""
 
-    origin: ExportHeader
+    header: ExportHeader
     numbers: list[int]
     paths: list[str | None]
     weights: list[float]
     weight_location: str
 
     @classmethod
-    def of(cls, origin: ExportHeader, table: Table) -> "Realizations":
+    def of(cls, header: ExportHeader, table: Table) -> "Realizations":
         number, weight = table.require(*REALIZATION), table.require("weight")
         table.check_totals(down=[weight])
         numbers, weights = number.integers(least=0), weight.numbers(least=0)
@@ -94,7 +94,7 @@ class Realizations:
         paths = codes_in(path) if (path := table.find("branch path", "uid")) else [None] * len(table)
         order = sorted(range(len(table)), key=numbers.__getitem__)
         return cls(
-            origin,
+            header,
             [numbers[row] for row in order],
             [paths[row] for row in order],
             [weights[row] for row in order],

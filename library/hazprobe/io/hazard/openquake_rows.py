@@ -28,8 +28,8 @@ def branch_header(file: Upload) -> ExportHeader | None:
     if not (head := _HEAD.match(file.source.head(_HEAD_BYTES))):
         return None
     cells = next(csv.reader([(head["title"] or b"").decode()], skipinitialspace=True))
-    origin = ExportHeader.titled(file.name, ", ".join(filter(None, cells)), file.name)
-    return origin if origin.is_branch else None
+    header = ExportHeader.titled(file.name, ", ".join(filter(None, cells)), file.name)
+    return header if header.is_branch else None
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,8 @@ class RowLayout:
         positions = [column.position for column in columns.columns]
         if len(rows) != sites or positions != list(range(first, head["header"].count(b",") + 1)):
             return None
-        return cls(
-            head["header"],
-            [row[: len(row) - len(row.split(b",", first)[-1])] for row in rows],
-            len(positions),
-        )
+        starts = [row[: len(row) - len(row.split(b",", first)[-1])] for row in rows]
+        return cls(head["header"], starts, len(positions))
 
     def curves(self, content: bytes, sites: Sequence[int]) -> Floats | None:
         """Return the curves at these sites, if the file is whole and has the same header and sites."""

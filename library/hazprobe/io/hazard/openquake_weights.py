@@ -39,7 +39,7 @@ def in_order(files: Sequence[ExportHeader], listed: Realizations | None, given: 
             f"the curves (oq export realizations), or give {given.name}.weights",
         )
     numbers = listed.numbers if listed else list(range(len(weights or [])))
-    source = listed.origin.name if listed else f"{given.name}.weights"
+    source = listed.header.name if listed else f"{given.name}.weights"
     if len(files) == len(numbers) == 1 and files[0].number is None:
         return [0]
     interchangeable = not listed and len(files) == len(numbers) and len(set(weights or [])) == 1

@@ -56,10 +56,8 @@ def _period_edges(column: Column) -> list[Moment | None]:
     return edges
 
 
-_longitudes, _latitudes = (
-    partial(known_numbers, least=-180, most=360),
-    partial(known_numbers, least=-90, most=90),
-)
+_longitudes = partial(known_numbers, least=-180, most=360)
+_latitudes = partial(known_numbers, least=-90, most=90)
 RECORD_COLUMNS = {
     "site": TableField(SITE, codes_in),
     "network": TableField(("network", "#network", "network code"), codes_in),
@@ -96,9 +94,8 @@ def has_fields(*fields: str) -> Callable[[Sequence[str]], bool]:
 def stated_measures(table: Table, quantity: Column | None) -> list[tuple[str, str]]:
     """The measure may be in a column, in the title, or in a header such as PGA_RotD50."""
     said = [(table.name, table.stated("imt"))]
-    if quantity and (
-        named := re.search(rf"(?<![a-z])({MEASURE_NAME})(?![a-z])", quantity.header, re.IGNORECASE)
-    ):
+    in_header = rf"(?<![a-z])({MEASURE_NAME})(?![a-z])"
+    if quantity and (named := re.search(in_header, quantity.header, re.IGNORECASE)):
         said.append((quantity.location(), named[0]))
     if column := table.find("imt"):
         texts = column.texts()
@@ -113,10 +110,8 @@ def stated_unit(table: Table, quantity: Column | None) -> str | None:
     for index, unit in enumerate(units):
         if column and unit_key(unit or "") != unit_key(units[0] or ""):
             raise column.error(index, "differs from the first row's unit. Convert the table to one unit")
-    mentions = [
-        table.stated("units?"),
-        re.split(r"[ _(\[]", quantity.header.rstrip(")]"))[-1] if quantity else None,
-    ]
+    end_of_header = re.split(r"[ _(\[]", quantity.header.rstrip(")]"))[-1] if quantity else None
+    mentions = table.stated("units?"), end_of_header
     said = [*filter(None, units[:1]), *(text for text in mentions if text and unit_key(text) in KNOWN_UNITS)]
     if any(conversion(unit, said[0]) != 1 for unit in said):
         raise InputError.at(

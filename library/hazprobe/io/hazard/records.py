@@ -11,16 +11,10 @@ from hazprobe.data.rows import Moment, Rows, TypedRows
 from hazprobe.errors import InputError
 from hazprobe.inputs.hazard.records import ROW_LIMITS
 from hazprobe.io.frames import FrameSource
+from hazprobe.io.hazard import record_columns
 from hazprobe.io.hazard.columns import level_header, map_header
 from hazprobe.io.hazard.flatfiles import FlatfileLayout, layout_of, with_whole_headers
 from hazprobe.io.hazard.lookalikes import lookalikes
-from hazprobe.io.hazard.record_columns import (
-    RECORD_COLUMNS,
-    has_fields,
-    peaks_in,
-    stated_measures,
-    stated_unit,
-)
 from hazprobe.io.tables.accounting import account_for_columns, warn_of_unused
 from hazprobe.io.tables.column import Column
 from hazprobe.io.tables.dates import moment_of, moments_in
@@ -41,7 +35,7 @@ _is_fdsn_text = having(["#Network", "Network"], ["Station"], ["Elevation"], ["St
 
 def _is_series_header(cells: Sequence[str]) -> bool:
     words = [cell for cell in cells if cell[:1].isalpha()]  # Rows of data are wide, and mostly numbers.
-    return bool(layout_of(words)) or has_fields("year", "value")(words)
+    return bool(layout_of(words)) or record_columns.has_fields("year", "value")(words)
 
 
 def _is_model_header(headers: Sequence[str]) -> bool:
@@ -50,9 +44,9 @@ def _is_model_header(headers: Sequence[str]) -> bool:
 
 
 FILE_KINDS = {
-    "observations": FileKind("counts of exceedances", has_fields("exceedances", "years")),
+    "observations": FileKind("counts of exceedances", record_columns.has_fields("exceedances", "years")),
     "series": FileKind("a series of peaks", _is_series_header),
-    "operating": FileKind("operating periods", has_fields("start", "end")),
+    "operating": FileKind("operating periods", record_columns.has_fields("start", "end")),
     "ensemble": FileKind("a hazard model", _is_model_header),
 }
 
@@ -91,12 +85,14 @@ def _typed(part: str, given: Sequence[Model]) -> RecordSet:
 
 
 def _table_of(part: str, upload: Upload, *required: str) -> Table:
-    return read_table(upload, *(RECORD_COLUMNS[field].headers for field in required), limit=ROW_LIMITS[part])
+    return read_table(
+        upload, *(record_columns.RECORD_COLUMNS[field].headers for field in required), limit=ROW_LIMITS[part]
+    )
 
 
 def _plain(part: str, table: Table) -> RecordSet:
     """Read a table whose columns have the names of the fields."""
-    rows = TableRows(table, {field: RECORD_COLUMNS[field] for field in FLATFILE_FIELDS[part]})
+    rows = TableRows(table, {field: record_columns.RECORD_COLUMNS[field] for field in FLATFILE_FIELDS[part]})
     described = {"unit": table.find("unit", "units"), "imt": table.find("imt")}
 
     def account_for(fields: Collection[str]) -> list[Notice]:
@@ -109,7 +105,10 @@ def _plain(part: str, table: Table) -> RecordSet:
     quantity = rows.columns.get("value") or rows.columns.get("threshold")
     header = quantity.header if quantity else ""
     return RecordSet(
-        rows, stated_unit(table, quantity), stated_measures(table, quantity), value_header=header
+        rows,
+        record_columns.stated_unit(table, quantity),
+        record_columns.stated_measures(table, quantity),
+        value_header=header,
     )
 
 
@@ -119,7 +118,10 @@ def _stations(upload: Upload) -> RecordSet:
 
 def _observations(upload: Upload) -> RecordSet:
     table = _table_of("observations", upload, "exceedances", "years")
-    found, column = _plain("observations", table), table.require(*RECORD_COLUMNS["years"].headers)
+    found, column = (
+        _plain("observations", table),
+        table.require(*record_columns.RECORD_COLUMNS["years"].headers),
+    )
     dated = [years in _CALENDAR_YEARS and years % 100 != 0 for years in found.rows["years"]]
     if column.key == "years" and not column.field and 2 * sum(dated) > len(dated):
         raise column.error(
@@ -134,9 +136,9 @@ def _observations(upload: Upload) -> RecordSet:
 def _operating(upload: Upload) -> RecordSet:
     """An inventory has a row for each instrument or channel, so that a station's periods overlap."""
     table = _table_of("operating", upload, "start", "end")
-    found, headers = _plain("operating", table), [column.header for column in table.columns]
-    found.rows.add("is_other_instrument", partial(_other_instruments, table, _is_geonets(headers)))
-    if _is_geonets(headers) or _is_fdsn_text(headers):
+    found, is_geonets = _plain("operating", table), _is_geonets(table.headers)
+    found.rows.add("is_other_instrument", partial(_other_instruments, table, is_geonets))
+    if is_geonets or _is_fdsn_text(table.headers):
         _trust_other_columns(found.rows, table)
     return found
 
@@ -174,7 +176,7 @@ def _series(upload: Upload) -> RecordSet:
         "(tables.series.columns maps other headers)"
     )
     table = find_table(upload, _is_series_header, needs, may_be_empty=True, limit=ROW_LIMITS["series"])
-    layout = layout_of([column.header for column in table.columns])
+    layout = layout_of(table.headers)
     found = _known_flatfile(table, layout) if layout else _plain("series", table)
     rows = found.rows
     assert isinstance(rows, TableRows)
@@ -182,7 +184,7 @@ def _series(upload: Upload) -> RecordSet:
         raise InputError.at(table.name, 'has no column of dates. Name it "date"')
     rows.add_columns("time", partial(_times, rows), rows.columns["year"])
     if "value" in rows:
-        lenient = partial(peaks_in, is_signed=bool(layout and layout.is_signed), may_lack=True)
+        lenient = partial(record_columns.peaks_in, is_signed=bool(layout and layout.is_signed), may_lack=True)
         rows.add_columns("peak", lenient, rows.columns["value"])
     if others := set(filter(None, map(table.find, _MORE_OF_THE_TIME))) - {rows.columns["year"]}:
         rows.add("clock", lambda: list(zip(*(column.texts() for column in others), strict=True)))
@@ -194,22 +196,26 @@ def _known_flatfile(table: Table, layout: FlatfileLayout) -> RecordSet:
         raise cut[0].error(None, "was cut at a comma, so later headers are over the wrong columns. Join it")
     rows = TableRows(table, {})
     for field in FLATFILE_FIELDS["series"]:
-        headers, read = RECORD_COLUMNS[field]
+        headers, read = record_columns.RECORD_COLUMNS[field]
         usual = list(filter(None, map(table.find, layout.names.get(field, ()))))
         if (plain := table.find(*headers)) and plain.field:
             rows.add_columns(field, read, plain)
         elif usual:
             rows.add_columns(field, read, *(usual[:1] if read is codes_in else usual))
     _trust_other_columns(rows, table)
-    needs_window = not has_fields("year", "value")([column.name for column in table.columns])
+    needs_window = not record_columns.has_fields("year", "value")(table.names)
     found = RecordSet(rows, layout=layout.owner, needs_window=needs_window)
     if value := rows.columns.get("value"):
-        motion, measures = layout.motion(value.header), stated_measures(table, value)
-        unit, own = (motion.unit, {"peak": motion}) if motion else (stated_unit(table, value), {})
+        motion, measures = layout.motion(value.header), record_columns.stated_measures(table, value)
+        unit, own = (
+            (motion.unit, {"peak": motion}) if motion else (record_columns.stated_unit(table, value), {})
+        )
         return replace(found, unit=unit, measures=measures, value_header=value.header, motions=own)
     motions = {column: motion for column in table.columns if (motion := layout.motion(column.header))}
     for column in motions:
-        rows.add_columns(column.header, partial(peaks_in, is_signed=layout.is_signed, may_lack=True), column)
+        rows.add_columns(
+            column.header, partial(record_columns.peaks_in, is_signed=layout.is_signed, may_lack=True), column
+        )
     return replace(found, motions={column.header: motion for column, motion in motions.items()})
 
 

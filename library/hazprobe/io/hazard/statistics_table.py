@@ -1,7 +1,7 @@
 """Tables of statistics: one of OpenQuake's, or one with a row for each statistic at each site."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import compress
 
@@ -12,11 +12,10 @@ from hazprobe.data.hazard.published import Layer, Statistic
 from hazprobe.data.names import header_key
 from hazprobe.io.hazard.columns import (
     LevelColumns,
+    cell_location,
     chosen_rows,
     map_header,
     sites_of,
-    stated_time,
-    stated_units,
     unused_columns,
 )
 from hazprobe.io.hazard.openquake_files import ExportHeader
@@ -41,10 +40,10 @@ _FRACTILE = re.compile(
 )
 
 
-def table_layers(table: Table, origin: ExportHeader, measures: Measures) -> Iterator[Layer]:
+def table_layers(table: Table, header: ExportHeader, measures: Measures) -> Iterator[Layer]:
     curves = LevelColumns.of(table)
     if curves.columns:
-        columns, grid, rows = curves.columns, curves.levels, chosen_rows(table, origin, measures)
+        columns, grid, rows = curves.columns, curves.levels, chosen_rows(table, header, measures)
     else:
         by_probability = _map_columns(table, measures)
         grid, rows = np.array(list(by_probability)), list(range(len(table)))
@@ -60,15 +59,15 @@ def table_layers(table: Table, origin: ExportHeader, measures: Measures) -> Iter
         row, point = np.argwhere(blank)[0]
         raise columns[point].error(rows[row], "is blank, and a blank is not a zero. Give the number")
     named, sites = table.find(*STATISTIC), sites_of(table)
-    statistics = _statistics(named) if named else [_statistic_of(origin)] * len(table)
+    statistics = _statistics(named) if named else [_statistic_of(header)] * len(table)
     by_statistic: dict[Statistic, list[int]] = {}
     for row in rows:
         if statistic := statistics[row]:
             by_statistic.setdefault(statistic, []).append(row)
-    by_engine = not named and origin.statistic is not None
+    by_engine = not named and header.statistic is not None
     mapped = [column for column in table.columns if map_header(column.header)]
     warnings = [] if by_engine else unused_columns(table, curves.columns or mapped, STATISTIC)
-    time, units = stated_time(table, origin, curves), stated_units(table, curves, rows)
+    time, units = curves.stated_time(header), curves.stated_units(rows)
     for statistic, own in by_statistic.items():
         yield Layer(
             name=table.name,
@@ -77,16 +76,12 @@ def table_layers(table: Table, origin: ExportHeader, measures: Measures) -> Iter
             is_map=not curves.columns,
             grid=grid,
             values=values[own],
-            locate=partial(_location, columns, own),
+            locate=partial(cell_location, columns, own),
             investigation_time=time,
             units=units,
             by_engine=by_engine,
             warnings=warnings,
         )
-
-
-def _location(columns: Sequence[Column], rows: Sequence[int], site: int, point: int) -> str:
-    return columns[point].location(rows[site])
 
 
 def _map_columns(table: Table, measures: Measures) -> dict[float, Column]:
@@ -100,9 +95,9 @@ def _map_columns(table: Table, measures: Measures) -> dict[float, Column]:
     return dict(sorted(found.items(), reverse=True))
 
 
-def _statistic_of(origin: ExportHeader) -> Statistic | None:
+def _statistic_of(header: ExportHeader) -> Statistic | None:
     """A file that names none is taken for the mean."""
-    return origin.fraction or _NAMED.get(origin.statistic or "mean")
+    return header.fraction or _NAMED.get(header.statistic or "mean")
 
 
 def _statistics(column: Column) -> list[Statistic | None]:

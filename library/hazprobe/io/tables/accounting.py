@@ -41,6 +41,11 @@ def varies(column: Column) -> bool:
     return len(set(map(str.casefold, column.distinct))) > 1
 
 
+def marks_some_rows(column: Column) -> bool:
+    """Tell whether the cells differ, counting a blank as a value."""
+    return len(set(column.texts())) > 1
+
+
 def counts_things(column: Column) -> bool:
     """Tell whether a column has whole numbers that are neither all 1 nor the rows' numbers."""
     if not holding(r"\d[\d,. ]*", all)(column) or holding(r"1([.,]0+)?", all)(column):

@@ -151,9 +151,8 @@ def _moment(parts: dict[str, str]) -> Moment:
     like, length = (2000, 366) if isleap(year) or (month, day) == (2, 29) else (2001, 365)
     before = date(like, month, day or 1).timetuple().tm_yday - 1
     if not day:
-        return Moment(
-            year, year + before / length, year + (before + monthrange(like, month)[1]) / length, "month"
-        )
+        after = before + monthrange(like, month)[1]
+        return Moment(year, year + before / length, year + after / length, "month")
     if "time" not in parts:
         return Moment(year, year + before / length, year + (before + 1) / length, "day", (month, day))
     clock = [float(part.replace(",", ".")) for part in re.findall(r"\d\d?(?:[.,]\d+)?", parts["time"])]

@@ -33,9 +33,8 @@ class LongTable:
         start = upload
         if not isinstance(upload.source, FrameSource):
             with upload.source.open() as file:
-                start = Upload(
-                    upload.name, b"".join(file.readline(_LONGEST_LINE) for _ in range(_HEAD_LINES))
-                )
+                lines = [file.readline(_LONGEST_LINE) for _ in range(_HEAD_LINES)]
+            start = Upload(upload.name, b"".join(lines))
         try:
             return cls(upload, find_table(start, is_header, "", may_be_empty=True, header_only=True), advice)
         except InputError:

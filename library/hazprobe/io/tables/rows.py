@@ -46,7 +46,7 @@ class TableRows(Rows):
 
     @property
     def headers(self) -> list[str]:
-        return [column.header for column in self.table.columns]
+        return self.table.headers
 
     def cells(self, row: int) -> Hashable:
         return self.table.cells(row)

@@ -94,9 +94,8 @@ def find_table(
     several = len(sheets) > 1 and sheet.name is not None
     name = f"{upload.name}, sheet {quoted(sheet.name or '')}" if several else upload.name
     if header_only:
-        sheet = replace(
-            sheet, rows=partial(iter, list(takewhile(lambda row: row[0] <= number, sheet.rows())))
-        )
+        down_to_header = list(takewhile(lambda row: row[0] <= number, sheet.rows()))
+        sheet = replace(sheet, rows=partial(iter, down_to_header))
     table = Table(name, sheet, number, guide, limit)
     if not (len(table) or may_be_empty):
         raise InputError.at(name, f"has a header in row {number}, but no rows of data under it")
@@ -153,7 +152,7 @@ def naming_misplaced(uploads: Uploads, kinds: Mapping[str, FileKind]) -> Iterato
         yield
     except NoTableError as error:
         files = {part: sent[0] for part, sent in uploads.items() if part in kinds and len(sent) == 1}
-        homes = {part: _home(file, part, kinds) for part, file in files.items()}
+        homes = {part: _likely_part(file, part, kinds) for part, file in files.items()}
         for part, home in homes.items():
             if home != part:
                 advice = (
@@ -166,6 +165,6 @@ def naming_misplaced(uploads: Uploads, kinds: Mapping[str, FileKind]) -> Iterato
         raise
 
 
-def _home(file: Upload, part: str, kinds: Mapping[str, FileKind]) -> str:
+def _likely_part(file: Upload, part: str, kinds: Mapping[str, FileKind]) -> str:
     rows = first_rows(file)
     return next((name for name in (part, *kinds) if any(map(kinds[name].is_header, rows))), part)

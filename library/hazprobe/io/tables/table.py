@@ -7,18 +7,11 @@ from itertools import chain, islice
 
 from hazprobe.data.names import Cell, cell_text, header_key
 from hazprobe.errors import InputError
+from hazprobe.io.tables import totals
 from hazprobe.io.tables.column import Column, Grid
 from hazprobe.io.tables.notation import Notation
 from hazprobe.io.tables.options import Guide, matcher
 from hazprobe.io.tables.sheets import CELLS_PER_ROW, NumberedRow, Sheet, most_cells, too_many_cells
-from hazprobe.io.tables.totals import (
-    check_across,
-    check_count,
-    check_down,
-    ends_with_sums,
-    is_total,
-    total_rows,
-)
 from hazprobe.limits import limits
 from hazprobe.wording import quoted, some_quoted
 
@@ -49,8 +42,8 @@ class Table:
                 break
             if texts := [text for cell in header if (text := cell_text(cell))]:
                 self.title.append(", ".join(texts))
-        self._headers = list(map(cell_text, header))
-        present = set(map(header_key, self._headers))
+        self._every_header = list(map(cell_text, header))
+        present, names = set(map(header_key, self._every_header)), guide.names(self._every_header)
         self.remarks = [
             f"{guide.location('ignore')} has no effect for {quoted(text)}, which {name} lacks."
             for text in guide.options.ignore
@@ -63,31 +56,32 @@ class Table:
         body = list(islice(self._selected(self._body(rows, header, sheet)), most + SPARE_ROWS))
         everything = [header, *(cells for _, cells in body)]
         notation = Notation(sheet.delimiter, lambda: chain.from_iterable(everything))
-        totals = total_rows(everything[1:], guide.names(self._headers))
-        if totals and not (self.is_file or ends_with_sums(everything[1:], totals)):
+        total_rows = totals.total_rows(everything[1:], names)
+        if total_rows and not (self.is_file or totals.ends_with_sums(everything[1:], total_rows)):
             # A data frame is taken as it is meant, unless its own numbers prove it to hold totals.
             self.remarks.append(
-                f"In {name}, row {body[min(totals)][0]} has the label of a total, but was read as data."
+                f"In {name}, row {body[min(total_rows)][0]} has the label of a total, but was read as data."
             )
-            totals = set()
+            total_rows = set()
 
         def rows_where(total: bool) -> Grid:
-            chosen = [row for index, row in enumerate(body) if (index in totals) == total]
+            chosen = [row for index, row in enumerate(body) if (index in total_rows) == total]
             return Grid(name, [number for number, _ in chosen], [cells for _, cells in chosen], notation)
 
         self._rows, self._totals = rows_where(False), rows_where(True)
         if limit and (len(self) > most or len(body) == most + SPARE_ROWS):
             raise InputError.at(name, f"has more rows than the limit of {most:,} (HAZPROBE_{limit.upper()})")
         columns = [
-            Column(header[position], position, self._rows, named if guide.maps(text) else None)
-            for position, (text, named) in enumerate(
-                zip(self._headers, guide.names(self._headers), strict=True)
-            )
+            Column(header[position], position, self._rows, names[position] if guide.maps(text) else None)
+            for position, text in enumerate(self._every_header)
             if not guide.hides(text)
         ]
-        self._total_columns = [column for column in columns if is_total(column.name)]
-        self.columns = [column for column in columns if not is_total(column.name)]
+        self._total_columns = [column for column in columns if totals.is_total(column.name)]
+        self.columns = [column for column in columns if not totals.is_total(column.name)]
         """The columns in the file's order, but for Total or Sum columns and those that `tables` ignores."""
+        self.headers = [column.header for column in self.columns]
+        self.names = [column.name for column in self.columns]
+        """The headers, with each one that `tables` maps replaced by its field."""
 
     def __len__(self) -> int:
         return len(self._rows.numbers)
@@ -141,17 +135,17 @@ class Table:
         Where a row stands for several, a sum of rows times their `weights` is right too.
         """
         for total in self._total_columns if across else ():
-            check_across(total, across, weights)
+            totals.check_across(total, across, weights)
         if self._totals.numbers:
             for column in chain(down, self._total_columns if across else ()):
-                check_down(column, self._rows, self._totals, weights)
+                totals.check_down(column, self._rows, self._totals, weights)
 
     def check_total_of_rows(self) -> None:
         """Check a Total row under a list. Its only number must count the rows, or be a sum."""
         if len(self._totals.numbers) == 1:
             printed = [column for column in self.columns if column.over(self._totals).holds_numbers()]
             if len(printed) == 1:
-                check_count(printed[0], self._totals, len(self))
+                totals.check_count(printed[0], self._totals, len(self))
 
     @cached_property
     def _by_key(self) -> dict[str, list[Column]]:
@@ -162,11 +156,11 @@ class Table:
 
     def _position(self, header: str, option: str) -> int:
         """Return the position of the column that an option of `tables` names."""
-        keys = list(map(header_key, self._headers))
+        keys = list(map(header_key, self._every_header))
         if header_key(header) not in keys:
             raise InputError.at(
                 self.guide.location(option),
-                f"{self.name} has no column {quoted(header)}. It has {some_quoted(self._headers)}",
+                f"{self.name} has no column {quoted(header)}. It has {some_quoted(self._every_header)}",
             )
         return keys.index(header_key(header))
 
@@ -245,7 +239,7 @@ class Table:
 
 def _is_data(cells: list[Cell]) -> bool:
     is_remark = len(cells) == 1 and " " in cell_text(cells[0])
-    return not is_remark and not total_rows([cells], ())
+    return not is_remark and not totals.total_rows([cells], ())
 
 
 def _is_note(first: str, cells: list[Cell]) -> bool:

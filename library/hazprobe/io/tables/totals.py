@@ -104,9 +104,7 @@ def check_down(column: Column, rows: Grid, totals: Grid, weights: Sequence[float
     for index, text in enumerate(printed_column.texts()):
         end = bisect(rows.numbers, totals.numbers[index])
         if text is not None and is_number(text):
-            alone = Grid(
-                totals.source, totals.numbers[index : index + 1], [totals.cells[index]], rows.notation
-            )
+            alone = Grid(totals.source, [totals.numbers[index]], [totals.cells[index]], rows.notation)
             printed = column.over(alone).numbers()[0]
             sums = [found for run in running for found in (run[-1], run[end], run[end] - run[start])]
             if not _agrees(printed, sums, whole):

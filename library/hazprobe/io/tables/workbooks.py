@@ -21,7 +21,7 @@ _OUT_OF_ROOM = (b"Cell limit exceeded", b"memory allocation")
 
 def workbook_sheets(upload: Upload) -> list[Sheet]:
     """The visible sheets: a hidden one is not what its owner means to send."""
-    written = _read_apart(upload)
+    written = _read_in_subprocess(upload)
     output, sheets = io.BytesIO(written), []
     while output.tell() < len(written):
         name, batches = marshal.load(output)
@@ -39,7 +39,7 @@ def _rows(batches: list[bytes]) -> Iterator[NumberedRow]:
         yield from rows
 
 
-def _read_apart(upload: Upload) -> bytes:
+def _read_in_subprocess(upload: Upload) -> bytes:
     arguments = [str(limits().max_unpacked_bytes), str(most_cells())]
     try:
         reader = subprocess.run(
