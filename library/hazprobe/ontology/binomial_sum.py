@@ -24,7 +24,7 @@ _VALUES_AT_ONCE = 2**15
 
 @dataclass(frozen=True)
 class _Spectrum:
-    """φ of each branch's total, at the frequencies t_m = 2πm / (2·reach + 1) for m = 1, 2, ..."""
+    """The characteristic function φ of each branch's total, at t_m = 2πm / (2·reach + 1), m = 1, 2, ..."""
 
     mean: Floats
     reach: Floats
@@ -52,7 +52,7 @@ class _Spectrum:
         return cls(yes @ years, reach, values)
 
     def frequencies(self) -> Floats:
-        """Those past a branch's last one carry a zero, and are held at π, away from any pole."""
+        """Return each t_m. Those past a branch's last have a φ of 0, and are held at π to avoid a pole."""
         multiples = np.arange(1, self.values.shape[1] + 1)
         return np.asarray(np.minimum(2 * np.pi * multiples / (2 * self.reach[:, None] + 1), np.pi))
 
@@ -74,7 +74,7 @@ class _Survival:
     """The first count above the window."""
     period: Floats
     coefficients: NDArray[np.complex128]
-    """By power and branch."""
+    """The polynomial's coefficients, by power and branch."""
 
     @classmethod
     def of(cls, spectrum: _Spectrum) -> "_Survival":
@@ -117,7 +117,7 @@ class BinomialSum:
         return [_Survival.of(_Spectrum.of(log_odds, self.years)) for log_odds in self._log_odds()]
 
     def _log_odds(self) -> Iterator[Floats]:
-        """Blocks of branches, as [branch, site], small enough to stay in the processor's cache."""
+        """Yield the log odds as [branch, site], in blocks small enough to stay in the processor's cache."""
         size = max(1, _VALUES_AT_ONCE // max(len(self.years), 8))
         for start in range(0, self.rates.shape[1], size):
             rates = np.ascontiguousarray(self.rates[:, start : start + size].T)
@@ -127,7 +127,7 @@ class BinomialSum:
 
 
 def _tilted_tails(count: int, log_odds: Floats, years: Floats) -> Floats:
-    """Both tails. The one away from the mean is Σ_j P_θ(k ± j) exp(−|θ|j), times E[exp(θ(X − k))]."""
+    """Return both tails. The far one is Σ_j P_θ(k ± j) exp(−|θ|j), times E[exp(θ(X − k))]."""
     upper = (special.expit(log_odds) @ years < count) | (count == years.sum())
     direction = np.where(upper, 1.0, -1.0)
     # Half a count short of k is always inside the support, so the tilt is finite.
@@ -140,7 +140,7 @@ def _tilted_tails(count: int, log_odds: Floats, years: Floats) -> Floats:
 
 
 def _tilt_to(target: Floats, log_odds: Floats, years: Floats) -> Floats:
-    """θ that brings each branch's mean close to its target: Newton's steps, kept inside a bracket."""
+    """Find the θ that brings each branch's mean close to its target, by bracketed Newton steps."""
     total = years.sum()
     wanted = special.logit(target / total)
     low, high = wanted - log_odds.max(axis=1), wanted - log_odds.min(axis=1)

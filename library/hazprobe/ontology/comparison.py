@@ -44,14 +44,14 @@ def tying_means(one: Floats, other: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Contrast:
-    """Each array has an entry a record."""
+    """The terms of the difference between two models' scores. Each array has one entry for each record."""
 
     slopes: Floats
-    """g: how much one more exceedance would add to the difference of the scores."""
+    """The slope g: how much one more exceedance would add to the difference of the scores."""
     exceedances: Ints
     years: Floats
     means: Floats
-    """Of a year's count, where the models tie."""
+    """The mean of a year's count at which the two models score alike."""
     variations: Floats
     """The coefficient of variation of that mean, from site scatter."""
     stations: Ints
@@ -66,9 +66,10 @@ def standard_error(
     counting: Counting,
     significance: float,
 ) -> float:
-    """Of the difference of the scores. `records` has each period's record; a series gives the record and
-    the year of each thing that was `counted`. Without a `correlation`, the stations share neither events
-    nor ground.
+    """Return the standard error of the difference of the scores.
+
+    `records` has each period's record. `counted` has the record and the year of each exceedance in a series.
+    If `correlation` is None, the stations share neither events nor ground.
 
     The variance is the larger of two, plus that of the stations' lasting amplifications. One is the model of
     distances. The other is the jackknife over calendar years, in its linear form:
@@ -109,7 +110,7 @@ def standard_error(
 
 
 def correlation_of_series(shared: SharedEvents, significance: float) -> Correlation:
-    """What a series shows of the stations' correlation, at the hazard at which `standard_error` is taken.
+    """Estimate the stations' correlation from a series, at the hazard that `standard_error` uses.
 
     The periods of `shared` have the means at which the models tie. Wilson's limit and the dispersion depend
     on each other, so they are found in turn, downward from the tie, which ends at the safest pair.
@@ -151,11 +152,11 @@ class Difference:
 
     @classmethod
     def of(cls, value: float, standard_error: float, significance: float) -> "Difference":
-        """With the normal interval that misses with a chance of `significance`."""
+        """Return the difference with a normal interval that misses with a chance of `significance`."""
         reach = _normal_reach(significance) * standard_error
         return cls(value, standard_error, (value - reach, value + reach))
 
     @property
     def sign(self) -> int:
-        """0 if the interval holds 0, or the models differ only by rounding: they are not separated."""
+        """The sign of the difference, or 0 if the interval holds 0 or the models differ only by rounding."""
         return (self.interval[0] > 1e-6) - (self.interval[1] < -1e-6)

@@ -10,7 +10,7 @@ _ROUNDING = 1e-9
 
 
 def merged(periods: Iterable[Period]) -> list[Period]:
-    """The same time as periods that lie apart, in order.
+    """Merge the periods that overlap or touch, and sort them.
 
     >>> merged([(2005, 2007), (2001.5, 2003), (2002, 2002.5), (2003, 2004)])
     [(2001.5, 2004), (2005, 2007)]
@@ -25,7 +25,7 @@ def merged(periods: Iterable[Period]) -> list[Period]:
 
 
 def covered_years(periods: Sequence[Period], least: float) -> list[int]:
-    """The calendar years of which these periods, which lie apart, cover that share or more.
+    """Return the calendar years of which these disjoint periods cover a share of `least` or more.
 
     >>> covered_years([(2001.5, 2003.4), (2003.42, 2004.96)], 0.95)
     [2002, 2003, 2004]

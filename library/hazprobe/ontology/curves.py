@@ -45,7 +45,7 @@ def levels_around(levels: Floats, threshold: float) -> list[int]:
 
 
 def _between(before: Floats, after: Floats, log_share: Floats | float, share: Floats | float) -> Floats:
-    """That share of the way between two rates: along their logs or, beside a zero, along themselves."""
+    """Interpolate between two rates: in their logarithms, or linearly if either is zero."""
     geometric = before ** (1 - log_share) * after**log_share
     return np.where((before > 0) & (after > 0), geometric, before * (1 - share) + after * share)
 
@@ -118,7 +118,7 @@ class HazardCurves:
         return self.levels[kept], weights @ rates[:, kept]
 
     def towards(self, other: "HazardCurves", share: float) -> "HazardCurves":
-        """Annual rates that share of the way to `other`'s in log rate, at the levels that both reach."""
+        """Interpolate `share` of the way to `other` in log rate, at the levels that both curves reach."""
         levels = np.union1d(self.levels, other.levels)
         own, others = self.rates_over(levels), other.rates_over(levels)
         kept = np.isfinite(own + others).all(axis=0)

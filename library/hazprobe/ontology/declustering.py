@@ -9,7 +9,7 @@ _DAYS_A_YEAR = 365.25
 
 
 def windows(magnitudes: Floats) -> tuple[Floats, Floats]:
-    """The usual fit to the paper's table, in km and days.
+    """Return the windows in km and days, by the usual fit to the paper's table.
 
     log₁₀ km = 0.1238 M + 0.983; log₁₀ days = 0.5409 M − 0.547 below M 6.5, and 0.032 M + 2.7389 from there.
 
@@ -22,7 +22,7 @@ def windows(magnitudes: Floats) -> tuple[Floats, Floats]:
 
 
 def dependent_events(times: Floats, magnitudes: Floats, epicentres: Floats) -> Bools:
-    """Those within the windows of a larger mainshock, before it or after. Of equals, the first is the larger.
+    """Flag the events within a larger mainshock's windows, before or after it. The first of equals wins.
 
     `times` are in years, and `epicentres` are rows of longitude and latitude. An event with a NaN is in no
     window, and has none.

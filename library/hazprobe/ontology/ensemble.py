@@ -17,7 +17,7 @@ from hazprobe.significance.tails import CountLaw, Tails, tabulated_law
 _GRID_POINTS = 160
 _GRID = np.linspace(0, 1, _GRID_POINTS)
 _RARE = 1e-3
-"""Below this expected count, the chance of an exceedance is as good as linear in the rate."""
+"""The expected count below which the chance of an exceedance is practically linear in the rate."""
 _TABULATED_YEARS = 200
 
 
@@ -49,7 +49,7 @@ class Branches:
         return NODE_WEIGHTS if self.scatter else np.ones(1)
 
     def node_rates(self, target: int) -> Floats:
-        """By the node of a station's amplification, and by branch. Without scatter there is one node."""
+        """Return a target's rates by amplification node and branch. There is one node without scatter."""
         return (
             self.rates[target] * self.scatter.multipliers(target)
             if self.scatter
@@ -82,7 +82,7 @@ def by_station(records: Sequence[Record]) -> list[list[Record]]:
 
 
 def log_scores(branches: Branches, records: Sequence[Record], counting: Counting) -> Floats:
-    """Σ_stations log E_z Π_records P(k | branch, z): for each branch."""
+    """Return each branch's log score, Σ_stations log E_z Π_records P(k | branch, z)."""
     scores = np.zeros_like(branches.weights)
     for own in by_station(records):
         logs = sum(
@@ -163,7 +163,7 @@ class BranchTotal:
         return mixed(self._tails(count), weights)
 
     def search_law(self, weights: Floats) -> CountLaw:
-        """The same mixture, for asking about many counts; it is thinned, or off by an absolute 1e-12."""
+        """Return a faster form of the mixture, for many counts. It is thinned, or off by up to 1e-12."""
         if not (total := self._sum):
             return RateMixture.thinned(self.rates, weights, self._years, self._counting).law
         at_least = cache(lambda count: float(total.coarse_at_least(count) @ weights / weights.sum()))

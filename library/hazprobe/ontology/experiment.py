@@ -20,7 +20,7 @@ def share_of_totals(network_totals: int) -> float:
 def decisions(
     tests: Sequence[float], pooled: Sequence[float], significance: float, share: float = HALF
 ) -> list[Decision]:
-    """From the P values of the records (test 2) and of their totals (test 1), in that order.
+    """Decide each test from the P values of the records (test 2), then of their totals (test 1).
 
     The totals get `share` of the significance and the records the rest, and Holm's method divides it within
     each kind. Records share φ or a branch, so their tests are dependent, and Fisher's product would reject
@@ -36,7 +36,7 @@ def decisions(
 def verdict(
     tests: Sequence[float], pooled: Sequence[float], significance: float, share: float = HALF
 ) -> Decision:
-    """On the ontological hypothesis: that nature's hazard is a draw from the experts' distribution."""
+    """Decide the ontological hypothesis, that nature's hazard is a draw from the experts' distribution."""
     return verdict_of(decisions(tests, pooled, significance, share))
 
 

@@ -27,13 +27,13 @@ _NEGLIGIBLE = 30.0
 @dataclass(frozen=True)
 class Stretches:
     years: Floats
-    """The length of each."""
+    """The length of each stretch."""
     running: Bools
-    """By record and stretch."""
+    """Whether a station was running, by record and stretch."""
 
     @classmethod
     def of(cls, periods: Sequence[Sequence[tuple[float, float]]]) -> "Stretches":
-        """From each record's periods. Stretches with the same records are one."""
+        """Cut time at the ends of the records' periods, and merge stretches that have the same records."""
         cuts = np.unique([end for own in periods for period in own for end in period])
         running = np.zeros((len(periods), len(cuts) - 1), dtype=bool)
         for record, own in zip(running, periods, strict=True):
@@ -79,7 +79,7 @@ def total_masses(events: Ints, records: Ints, years: int, stretches: Stretches, 
 
 
 def _ranked(events: Ints) -> tuple[int, Ints]:
-    """How many are distinct, and the rank of each. `return_inverse` would take four times the memory."""
+    """Count the distinct events, and rank each. `return_inverse` would take four times the memory."""
     distinct = np.unique(events)
     return len(distinct), np.searchsorted(distinct, events)
 
@@ -92,7 +92,7 @@ def _incidence(events: Ints, records: Ints, record_count: int) -> "csr_array[np.
 
 
 def _sizes(incidence: "csr_array[np.bool_, tuple[int, int]]", stretches: Stretches) -> Floats:
-    """By stretch and k: the number of rows that have k running records."""
+    """Count the rows that have k running records, by stretch and k."""
     counts = [
         np.bincount(incidence @ running.astype(np.int32), minlength=1) for running in stretches.running.T
     ]
@@ -100,7 +100,7 @@ def _sizes(incidence: "csr_array[np.bool_, tuple[int, int]]", stretches: Stretch
 
 
 def stacked(rows: Sequence[Floats]) -> Floats:
-    """Rows of unequal length, filled up with zeros."""
+    """Stack rows of unequal length, padding them with zeros."""
     table = np.zeros((len(rows), max(map(len, rows))))
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
@@ -110,7 +110,7 @@ def stacked(rows: Sequence[Floats]) -> Floats:
 @dataclass(frozen=True)
 class FieldLaws:
     masses: Floats
-    """By branch and total."""
+    """The probability of each total, by branch and total."""
 
     def law(self, weights: Floats) -> CountLaw:
         mixed = tabulated_law(weights @ self.masses)

@@ -32,7 +32,7 @@ _MOST_STEPS = 100
 
 
 def tell_the_spread(fractions: Floats, known: Floats) -> Floats:
-    """Whether the fractiles that are `known[..., fractile]` settle a shape: two do, or one low one."""
+    """Return whether the `known[..., fractile]` fractiles fix a shape, which takes two, or one low one."""
     return np.asarray(known @ np.where(fractions <= _TELLS_ALONE, 2, 1) >= 2)
 
 
@@ -80,7 +80,7 @@ def spread_about(rates: Floats, cv: float, counting: Counting) -> Floats:
 
 @cache
 def _quantiles(fractions: tuple[float, ...]) -> Floats:
-    """Of Gammas with a mean of 1, by shape and fraction."""
+    """Return the quantiles of Gammas with a mean of 1, by shape and fraction."""
     return np.asarray(gammaincinv(_SHAPES[:, None], fractions) / _SHAPES[:, None])
 
 
@@ -92,7 +92,7 @@ def _gamma_means(centre: Floats, years: float | None) -> Floats:
 
 
 def _gamma_sds(means: Floats, years: float | None) -> Floats:
-    """The sd under each shape. That of a probability is turned to a rate, as the published one was."""
+    """Return the sd under each shape. A probability's sd is converted to a rate, like the published one."""
     if years is None:
         return np.asarray(means / np.sqrt(_SHAPES))
     scale = means * years / _SHAPES

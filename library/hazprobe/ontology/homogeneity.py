@@ -28,7 +28,7 @@ class Homogeneity:
 def homogeneity(
     strata: Sequence[Record], counting: Counting, rng: np.random.Generator, *, effort: float = 1
 ) -> Homogeneity:
-    """Given the total, the chance of a split among the strata that is no likelier than the observed one.
+    """Find the chance that the total splits among the strata in a way no likelier than the observed one.
 
     A split has probability proportional to Π C(N_i, k_i) for years, and to Π N_i^k_i / k_i! for events.
     `effort` scales how many splits may be listed or sampled; at 1, they take about a second.

@@ -64,7 +64,7 @@ def yearly_means(rates: Floats, counting: Counting) -> Floats:
 
 
 def mixed(tails: tuple[Floats, Floats], weights: Floats) -> Tails:
-    """The tails of a mixture. Divided by the weights' own rounded sum, so that certainty stays exactly 1."""
+    """Return a mixture's tails, divided by the weights' rounded sum so that certainty stays exactly 1."""
     total = weights.sum()
     return Tails(float((tails[0] * weights).sum() / total), float((tails[1] * weights).sum() / total))
 
@@ -112,7 +112,7 @@ def log_likelihoods(count: int, years: float, rates: Floats, counting: Counting)
 
 
 def beta_binomial(years: int, alpha: float, beta: float) -> CountLaw:
-    """Years with an exceedance when φ is Beta(α, β) [MJ14, eq. 4].
+    """The law of the years with an exceedance when φ is Beta(α, β) [MJ14, eq. 4].
 
     P(j + 1) / P(j) = (N − j)(α + j) / ((j + 1)(β + N − 1 − j)). The ratios are summed in logs, outward
     from the mean, so no gamma functions are subtracted and α + β may be as large as a float allows.
@@ -129,7 +129,7 @@ def beta_binomial(years: int, alpha: float, beta: float) -> CountLaw:
 
 
 def gamma_poisson(years: float, alpha: float, beta: float) -> CountLaw:
-    """Events when the rate is Gamma with shape α and inverse scale β: the negative binomial."""
+    """The negative binomial law of the events when the rate is Gamma with shape α and inverse scale β."""
     yes, no = years / (years + beta), beta / (years + beta)
 
     def tails(count: int) -> Tails:

@@ -18,7 +18,7 @@ _PAIRS_AT_ONCE = 2**18
 
 
 def distances_km(places: Floats, others: Floats) -> Floats:
-    """From each place to the other place in the same row.
+    """Return the distance from each place to the other place in the same row.
 
     >>> distances_km(np.array([[179.5, 0.0]]), np.array([[-179.5, 0.0]])).round(1)
     array([111.2])
@@ -27,7 +27,7 @@ def distances_km(places: Floats, others: Floats) -> Floats:
 
 
 def squared_chords_km(places: Floats, others: Floats) -> Floats:
-    """From each place to each of the others, in km². A chord is within 0.1% of its arc at 700 km."""
+    """Return the squared chord from each place to each other one. At 700 km a chord is 0.1% short at most."""
     one, other = _directions(places), _directions(others)
     return np.asarray(
         EARTH_RADIUS_KM**2 * sum((one[:, None, axis] - other[:, axis]) ** 2 for axis in range(3))

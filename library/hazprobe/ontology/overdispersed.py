@@ -30,10 +30,10 @@ class Sharing:
     shared_ground: float = 1
     """The factor by which neighbours' like amplifications multiply the variance from site scatter."""
     deeper: Sequence[tuple[float, float]] = ()
-    """Rising factors, each with the D that a series would show if its rate were off by so much."""
+    """Rising factors of error in the rate, each with the dispersion that a series would then show."""
 
     def at_dispersion(self, dispersion: float) -> "Sharing":
-        """What a series would give if it showed this larger dispersion."""
+        """Return the sharing that a series would give if it showed this larger dispersion."""
         return replace(self, dispersion=dispersion, lump=max(self.lump, dispersion))
 
     def tails(self, count: int, means: Floats, spreads: Floats) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ class OverdispersedTotal:
         return _law(np.array([mean]), np.array([spread]), np.ones(1), sharing)
 
     def at_multiple(self, count: int, factor: float, sharing: Sharing) -> Tails:
-        """The least tails if each station's rate is, but for its scatter, `factor` times the mean hazard's.
+        """Return the smallest tails if each station's rate, scatter aside, is `factor` times the mean's.
 
         Nature's own law is not known, and a wide one would promise too many very low totals. So each tail is
         the smallest of the negative binomials' at D, at 1 and halfway between, and of that in equal lumps.
@@ -93,7 +93,7 @@ class OverdispersedTotal:
         return Tails(min(float(at_least.min()), 1 - short * bool(count)), min(float(at_most.min()), few))
 
     def _moments(self, counts: Floats) -> tuple[Floats, Floats]:
-        """Over the nodes, which are the first axis."""
+        """Return the mean and variance over the amplification nodes, which are the first axis."""
         mean = self._nodes @ counts
         return mean, self._nodes @ (counts - mean) ** 2
 

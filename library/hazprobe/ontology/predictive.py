@@ -33,9 +33,9 @@ class Update:
     """What calibration records do to the experts' distribution."""
 
     weights: Floats | None
-    """The branch weights after them; None without branches."""
+    """The updated branch weights, or None without branches."""
     conjugate: tuple[float, float] | None
-    """Exceedances and years, if they and all the records that they serve share one φ."""
+    """The calibration's exceedances and years, if its records and the tested ones all share one φ."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Calibration:
     """Records that update the experts' distribution and are not tested [MJ14, item iii]."""
 
     tempered: Update
-    """Allowing for site scatter, and with their log-likelihood divided by their dispersion."""
+    """The update that allows for site scatter, and divides the log-likelihood by the dispersion."""
     independent: Update
-    """As in the paper."""
+    """The update that takes the stations as independent, as the paper does."""
 
     @classmethod
     def of(
@@ -78,14 +78,14 @@ class Calibration:
 
 @dataclass(frozen=True)
 class _Laws:
-    """For each extension, the laws that must all reject a count."""
+    """The laws that must all reject a count, under each extension."""
 
     beta: list[CountLaw]
     discrete: list[CountLaw]
     nature: Callable[[int, float], Tails]
     """The tails at a count, if the true rate is a multiple of the mean hazard's."""
     for_searches: list[CountLaw] | None = None
-    """In place of `discrete`, where that is slow."""
+    """Faster laws that replace `discrete` in searches over counts."""
 
     def of(self, extension: Extension, *, searching: bool = False) -> list[CountLaw]:
         discrete = self.for_searches if searching and self.for_searches else self.discrete
@@ -133,7 +133,7 @@ class Prediction:
 
     @cached_property
     def prior_law(self) -> CountLaw:
-        """Under the extension [MJ14, eq. 4]."""
+        """The law of the count under the extended experts' distribution [MJ14, eq. 4]."""
         return self.experts.law(self.total.years)
 
     def mean_hazard_law(self, count: int, factor: float = 1) -> Tails:
@@ -141,19 +141,19 @@ class Prediction:
         return known_rate_tails(count, self.total.years, factor * self.experts.rate, self._options.counting)
 
     def discrete(self) -> Tails | None:
-        """Of the observed count under the branches as they are, with independent stations."""
+        """Return the observed count's tails under the discrete branches, with independent stations."""
         if isinstance(self._ensemble, Branches) and self.branches:
             return self.branches.tails(self.total.exceedances, self._ensemble.weights)
         return None
 
     def fields(self) -> Tails | None:
-        """Of the observed count under the branches' ground-motion fields."""
+        """Return the observed count's tails under the branches' ground-motion fields."""
         if isinstance(self._ensemble, Branches) and self._sharing and self._sharing.fields:
             return self._sharing.fields.law(self._ensemble.weights)(self.total.exceedances)
         return None
 
     def posterior_predictive(self) -> Tails:
-        """Of the observed count, after updating the paper's law with that very count."""
+        """Return the observed count's tails after updating the paper's law with that very count."""
         count, years = self.total.exceedances, self.total.years
         if isinstance(self._ensemble, Branches) and self.branches and self._options.extension == "discrete":
             prior, plain = self._ensemble.weights, self._ensemble.without_scatter()
@@ -162,11 +162,11 @@ class Prediction:
         return self.experts.updated(count, years).law(years)(count)
 
     def tested(self, extension: Extension) -> Tails:
-        """Of the observed count, with every allowance, under whichever law finds it likeliest."""
+        """Return the observed count's tails with every allowance, under the law that finds it likeliest."""
         return self._likeliest(self._laws.of(extension))
 
     def as_in_the_paper(self, extension: Extension) -> Tails:
-        """The same with independent stations of known amplification."""
+        """Return the tails of `tested`, but for independent stations of known amplification."""
         return self._likeliest(
             self._independent_laws(self._calibration.independent if self._calibration else None).of(extension)
         )
@@ -177,9 +177,7 @@ class Prediction:
 
     @property
     def scored_law(self) -> CountLaw:
-        """One law of one record, for a proper score: the mixture under site scatter, or else the
-        extension's.
-        """
+        """The law that scores one record: the mixture under site scatter, or else the extension's."""
         return self._laws.of("discrete" if self._options.extension == "discrete" else "beta")[-1]
 
     def power(self, significance: float) -> Power:

@@ -20,8 +20,7 @@ NODE_WEIGHTS = np.exp(-(NODES**2) / 2) / np.exp(-(NODES**2) / 2).sum()
 _STEEPEST = 8.0
 """A curve that ends in zeros is taken to fall as this power of the level."""
 _USUAL_SLOPE = 3.0
-"""And one of a single level, as this one, a common rule of thumb. Short return periods have
-gentler slopes."""
+"""A curve of one level is taken to fall as this power, a rule of thumb. Short return periods are gentler."""
 _SHARED_GROUND, _GROUND_KM = 0.5, 40.0
 """Neighbours share half of the variance of their amplifications, over about the width of a basin."""
 
@@ -48,7 +47,7 @@ class LogCurves:
 
     @classmethod
     def around(cls, curves: HazardCurves, tested: Sequence[float], sd: float) -> "LogCurves":
-        """The stretch that the nodes reach from the `tested` levels."""
+        """Return the part of the curves that the amplification nodes reach from the `tested` levels."""
         rates = annual_rates(curves.values, curves.investigation_time)
         usable = (curves.levels > 0) & np.isfinite(rates).all(axis=0)
         log_levels = np.log(curves.levels[usable])

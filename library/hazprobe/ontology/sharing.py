@@ -19,12 +19,12 @@ from hazprobe.ontology.network import pair_sum
 NO_LIMIT_KM = 1e6
 """A correlation distance at which every event reaches every station."""
 DEPTHS = (1.5, 2, 3, 4, 6, 9, 14, 20, 30, 50, 100, math.inf)
-"""The factors of error at which the dispersion of a series is foreseen, for the test's power."""
+"""The factors of error in the rate at which a series' dispersion is predicted, to find the test's power."""
 
 _WEAKEST = 0.1
 """A record below this share of its threshold may be noise, which no two stations share."""
 _WHOLE_NETWORK = 0.4
-"""Where the stations' mean correlation is this high, a total is made of lumps of size D alone."""
+"""The mean correlation of the stations from which a total is made of lumps of size D alone."""
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,7 @@ class Periods:
         return np.cumsum(np.bincount(steps, np.r_[values, -values], len(changes)), dtype=np.float64)[:-1]
 
     def calendar(self) -> tuple[Ints, Ints, Floats]:
-        """For each calendar year of each period: the period's index, the year, and the share of it
-        that ran.
-        """
+        """Return each period's calendar years as the period's index, the year and the share covered."""
         first = np.floor(self.starts).astype(np.int64)
         lengths = np.ceil(self.ends).astype(np.int64) - first
         period = np.repeat(np.arange(len(first)), lengths)
@@ -69,7 +67,7 @@ class Correlation:
     """Two stations d km apart have the correlation w + (1 − w) / (1 + (d / ℓ)²) in a year that both ran."""
 
     km: float
-    """The distance ℓ."""
+    """The correlation distance ℓ."""
     widespread: float = 0
     """The share w of a station's variance that comes from events which reach the whole network."""
 
@@ -112,7 +110,7 @@ def implied_dispersion(
 
 @dataclass(frozen=True)
 class YearlyTotals:
-    """Of the calendar years in which any station ran."""
+    """The observed and expected totals of each calendar year in which any station ran."""
 
     years: Ints
     observed: Ints
@@ -152,16 +150,16 @@ class Peaks(NamedTuple):
 
     years: Ints
     strengths: Floats
-    """Each value over its station's threshold."""
+    """Each value divided by its station's threshold."""
 
 
 class Reach(NamedTuple):
-    """Two correlation distances."""
+    """The shortest and the longest correlation distance that the test assumes."""
 
     least_km: float
-    """It gives the dispersion of counts. A series may show more sharing than this implies, but not less."""
+    """The distance that gives the dispersion of counts. A series may show more sharing, but not less."""
     most_km: float
-    """It stands in where a series has too few records to show the sharing."""
+    """The distance that is used where a series has too few records to show the sharing."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +188,7 @@ class SharedEvents:
 
     @property
     def deeper_dispersions(self) -> list[float]:
-        """For each of `DEPTHS`, the D that a series would show if nature's rate were off by that factor f.
+        """The D that a series would show if nature's rate were off by each factor f in `DEPTHS`.
 
         The M largest records of such a window are like the f·M largest of this one. But those fill more of
         the station-years, which evens the yearly totals out, so their dispersion is divided by the share
@@ -248,7 +246,7 @@ class SharedEvents:
         return max(by_distance, self.dispersion if self.series else 1.0)
 
     def correlation_for(self, dispersion: float) -> Correlation:
-        """Its widespread share makes the stations' correlations add up to this D, as far as they can."""
+        """Return the correlation whose widespread share comes closest to giving this dispersion."""
         excess, room = dispersion - self._least, self._whole - self._least
         return Correlation(self.reach.least_km, min(excess / room, 1) if room > 0 else 0)
 

@@ -30,7 +30,7 @@ PALE_GREY = "#c9cdd1"
 
 WIDTH_INCHES = 6.5
 NARROW_INCHES = 4.2
-"""On a phone that is 390 px wide, text of 9 points then shows at 11.6 px."""
+"""The width for phones. Text of 9 points then shows at 11.6 px on a screen that is 390 px wide."""
 _NARROW_LETTERS = 54
 _LINE_INCHES = 0.17
 
@@ -42,12 +42,12 @@ def is_narrow(figure: Figure) -> bool:
 
 
 def _grid(panel: Panel) -> tuple[int, int]:
-    """The rows and columns of panels in its figure."""
+    """Return the number of rows and columns of panels in this panel's figure."""
     return panel.get_gridspec().get_geometry()  # type: ignore[union-attr]
 
 
 def _shares_narrow_figure(panel: Panel) -> bool:
-    """Whether it shares a narrow figure's width with another."""
+    """Return whether the panel stands beside another in a figure for phones."""
     return is_narrow(panel.figure.figure) and _grid(panel)[1] > 1
 
 
@@ -60,18 +60,18 @@ def columns_for(count: int) -> int:
 
 
 def grid_height(count: int, columns: int | None = None) -> float:
-    """Inches for `count` panels and a legend."""
+    """Return the height in inches of `count` panels and a legend."""
     columns = columns or columns_for(count)
     return 0.6 + math.ceil(count / columns) * {1: 2.6, 2: 2.05, 3: 1.7}[columns]
 
 
 def list_height(rows: int) -> float:
-    """Inches for a figure with a labelled line for each of `rows` things."""
+    """Return the height in inches of a figure with a labelled line for each of `rows` things."""
     return 1.1 + 0.22 * rows
 
 
 def panels(figure: Figure, count: int, columns: int | None = None, *, lists: bool = False) -> list[Panel]:
-    """A narrow figure has fewer columns, and grows taller. `lists`: each panel has named lines."""
+    """Add a grid of panels. A narrow figure has fewer columns, and only one if they hold labelled `lists`."""
     columns = columns or columns_for(count)
     if is_narrow(figure):
         rows, columns = math.ceil(count / columns), 1 if lists or count <= 3 else min(columns, 2)
@@ -92,7 +92,7 @@ def _tick(value: float, _position: float = 0) -> str:
 
 
 def legend(figure: Figure, columns: int = 3) -> None:
-    """One key, above all the panels."""
+    """Add one legend above all the panels, if anything in them has a label."""
     handles = {
         label: handle
         for panel in figure.axes
@@ -127,7 +127,7 @@ def _wrapped(text: str, letters: int) -> str:
 
 
 def log_scale(panel: Panel, direction: Direction, low: float, high: float, most_ticks: int = 5) -> None:
-    """From `low` to `high`, with round ticks. Too short a range for any stays linear."""
+    """Make an axis logarithmic, with round ticks. It stays linear if its range is too short for any."""
     if direction == "x" and _shares_narrow_figure(panel):
         most_ticks = min(most_ticks, 3)
     if high > 5 * low:
@@ -151,7 +151,7 @@ def percent_scale(panel: Panel, direction: Direction) -> None:
 
 
 def chance_scale(panel: Panel) -> None:
-    """The whole range of a probability, upwards."""
+    """Make the y axis run from 0% to 100%."""
     panel.set_ylim(-0.03, 1.03)
     panel.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
 

@@ -1,4 +1,4 @@
-"""From a chart to SVG or PNG. Only this module loads matplotlib."""
+"""Charts drawn as SVG or PNG. Only this module loads matplotlib."""
 
 import io
 import warnings
@@ -25,7 +25,7 @@ _BROWSER_FONTS = "'Helvetica Neue', Arial, 'Liberation Sans', sans-serif"
 
 
 class _SteadyLayout(ConstrainedLayoutEngine):
-    """The solver's last bits vary from run to run. Rounded off, one result always gives one file."""
+    """A layout that rounds off the solver's varying last bits, so that one result always gives one file."""
 
     def execute(self, fig: Figure) -> None:
         super().execute(fig)
@@ -43,7 +43,7 @@ def png(chart: Chart) -> bytes:
 
 
 def svg(chart: Chart, *, titled: bool, narrow: bool = False) -> bytes:
-    """With attributes in place of styles, which the report's policy forbids. `narrow` is for a phone."""
+    """Write attributes in place of styles, which the report's policy forbids. `narrow` suits a phone."""
     saved = _saved(chart, [], titled=titled, narrow=narrow, format="svg", metadata={"Date": None})
     root = etree.fromstring(saved)
     etree.strip_elements(root, "{*}metadata", "{*}style", etree.Comment)

@@ -1,4 +1,4 @@
-"""What the model predicts for a quantity, with the observed value marked."""
+"""Histograms of what a model predicts for a quantity, with the observed value marked."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from hazprobe.results.distributions import DrawnDistribution
 from hazprobe.wording import exact
 
 _FARTHEST = 4
-"""In widths of the histogram. An axis out to a farther observation would squeeze the bars into a line."""
+"""The axis reaches at most this many histogram widths to an observation, or the bars would be too thin."""
 
 
 class Comparison(NamedTuple):
@@ -20,7 +20,7 @@ class Comparison(NamedTuple):
 
 
 def statistic(value: float) -> str:
-    """A count in full, and anything else to three digits."""
+    """Write a count in full, and anything else to three digits."""
     return f"{value:,.0f}" if value % 1 == 0 or value >= 100 else exact(value, 3)
 
 

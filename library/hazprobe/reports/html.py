@@ -1,4 +1,4 @@
-"""From a page to HTML."""
+"""A report's page written as HTML."""
 
 from markupsafe import Markup
 
@@ -11,7 +11,7 @@ from hazprobe.results.result import Result
 
 
 def _inline(chart: Chart, *, narrow: bool = False) -> Markup:
-    """Safe as markup: an XML serializer has escaped its text."""
+    """The SVG is safe as markup, because an XML serializer has escaped its text."""
     return Markup(svg(chart, titled=False, narrow=narrow).decode())
 
 

@@ -33,9 +33,9 @@ class Mark(NamedTuple):
     lat: float
     style: Style
     size: float
-    """Its area is in proportion to this, but for a least size."""
+    """The mark's area grows in proportion to this, from a minimum."""
     name: str
-    """Written beside it, if there is room. Earlier marks come first."""
+    """The text beside the mark, if there is room. Earlier marks come first."""
     is_ringed: bool = False
 
 

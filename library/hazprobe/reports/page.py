@@ -1,4 +1,4 @@
-"""What a report is made of. A process's report module builds these, and knows nothing of HTML."""
+"""The blocks that a report is made of. Each report module builds these, and knows nothing of HTML."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
@@ -78,15 +78,15 @@ class Chart:
     name: str
     title: str
     caption: str
-    """How to read it."""
+    """The text that tells how to read the chart."""
     height: float
-    """In inches. Every figure is equally wide, so that their text is equally large."""
+    """The height in inches. Every figure is equally wide, so that their text is equally large."""
     draw: Callable[[Figure], None]
 
 
 @dataclass(frozen=True)
 class Hidden:
-    """What the reader sees only after asking."""
+    """Blocks that stay folded away until the reader opens them."""
 
     prompt: str
     blocks: Sequence["Block"]

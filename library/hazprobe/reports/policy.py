@@ -1,4 +1,4 @@
-"""What a browser may do with a page: apply its one style sheet, and nothing else."""
+"""The content security policy, which lets a page apply its one style sheet and do nothing else."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -17,4 +17,4 @@ def policy_for(style_sheet: str, form_action: str = "'none'") -> str:
 
 
 CONTENT_SECURITY_POLICY = policy_for(STYLE_SHEET)
-"""For a report, and for a figure that is served alone as SVG."""
+"""The policy of a report, and of a figure that is served alone as SVG."""

@@ -30,7 +30,7 @@ class JobStamp:
 class Provenance:
     command: str
     inputs: str
-    """JSON that the command takes, less the bulk data."""
+    """The JSON that the command takes, without the bulk data."""
     fingerprints: Block
 
 
@@ -81,7 +81,7 @@ def _file_options(files: list[FileDigest]) -> Iterator[str]:
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON that breaks only the lines that are too long, so that it fits on a sheet of paper."""
+    """Write JSON that breaks only the lines that are too long, so that it fits on a sheet of paper."""
     line, deeper = json.dumps(value, ensure_ascii=False), indent + "  "
     if isinstance(value, dict) and (not indent or len(line) > _LINE):
         members = [f"{deeper}{_laid_out(name)}: {_laid_out(each, deeper)}" for name, each in value.items()]

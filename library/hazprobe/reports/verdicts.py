@@ -1,4 +1,4 @@
-"""What the reports of all tests share: the verdict, the P value and the power, in words."""
+"""The verdict, the P value and the power, as the reports of all significance tests word them."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -57,7 +57,7 @@ def p_note(significance: float) -> str:
 
 
 def _detected(power: Power, alternative: str) -> tuple[str, str]:
-    """The multiples of the rate that would be detected, below 1 and above it."""
+    """Describe the multiples of the rate that would be detected, below 1 and above it."""
 
     def side(factor: float | None, blind: str, beyond: str) -> str:
         if alternative == blind:

@@ -1,4 +1,4 @@
-"""How a result gives a distribution."""
+"""The models in which results describe a distribution."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Self
@@ -27,7 +27,7 @@ class Distribution(Model):
 
     @property
     def _outer_quantiles(self) -> list[Quantile]:
-        """The two that are nearest to 5% and to 95%, if there is one on each side of the median."""
+        """The quantiles nearest to 5% and to 95%, if there is one on each side of the median."""
         below = [each for each in self.quantiles if each.probability < 0.5]
         above = [each for each in self.quantiles if each.probability > 0.5]
         sides = ((below, 0.05), (above, 0.95)) if below and above else ()
@@ -61,7 +61,7 @@ class Distribution(Model):
 class ReturnPeriod(Model):
     probability: float
     value: float | None
-    """Null where the rate is too close to zero to have an inverse."""
+    """The return period in years. Null where the rate is too close to zero to have an inverse."""
 
 
 def return_periods(probabilities: Sequence[float], opposite_rates: Floats) -> list[ReturnPeriod]:
@@ -77,7 +77,7 @@ class Histogram(Model):
 
     edges: list[float]
     probability: list[float]
-    """Of each bin. What is missing from 1 lies outside the edges."""
+    """The probability of each bin. What is missing from 1 lies outside the edges."""
 
 
 class DrawnDistribution(Distribution):

@@ -26,7 +26,7 @@ _NOTEBOOK_ROWS = 15
 
 VERSION = version("hazprobe")
 FORMAT = 3
-"""Of what is stored: records, jobs, parts and results."""
+"""The version of the format of stored records, jobs, parts and results."""
 
 TableCell = str | float | bool | None
 TableRow = Mapping[str, TableCell]
@@ -107,7 +107,7 @@ class Result(Model):
 
 
 def settings_of(request: BaseModel, *, bulk: Iterable[str], files: Iterable[FileDigest]) -> dict[str, Any]:
-    """The `settings` of a result; `bulk` names the fields that give way to their SHA-256."""
+    """Return the `settings` of a result. The fields that `bulk` names are replaced by their SHA-256."""
     given = {name: value for name in bulk if (value := getattr(request, name)) is not None}
     settings = request.model_dump(mode="json", exclude=set(given))
     for name, value in given.items():

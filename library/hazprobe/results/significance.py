@@ -25,10 +25,10 @@ class Tails(Model):
 
 
 class Decision(Model):
-    """What one test adds to the verdict. The result's own `p_value` is the smallest of these."""
+    """One test's contribution to the verdict. The result's own `p_value` is the smallest of these."""
 
     p_value: float
-    """It allows for all the other tests, so compare it with `significance` as it stands."""
+    """The P value adjusted for all the other tests. Compare it directly with `significance`."""
     rejected: bool
 
     @classmethod
@@ -41,12 +41,12 @@ class Decision(Model):
 
 
 class Power(Model):
-    """The multiples of the expected rate that the test would detect four times in five."""
+    """The multiples of the expected rate that the test would detect four times in five, or null for none."""
 
     factor_above: float | None
-    """1 or more: a true rate this many times the expected one, or higher. Null: none."""
+    """A true rate of at least this many times the expected one is detected. It is 1 or more, or null."""
     factor_below: float | None
-    """1 or less: a true rate this fraction of the expected one, or lower. Null: none."""
+    """A true rate of at most this fraction of the expected one is detected. It is 1 or less, or null."""
 
     @classmethod
     def of(cls, found: power.Power) -> Self:

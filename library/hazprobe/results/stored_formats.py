@@ -1,4 +1,4 @@
-"""What results of the earlier stored formats lack. Every stored value stays as it was."""
+"""Upgrades that add what results of earlier stored formats lack. Every stored value stays as it was."""
 
 import re
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from hazprobe.ontology.experiment import decisions
 from hazprobe.significance.verdict import decide, rejects
 
 FORMAT_1_ALLOWANCES = {"correlation_km": 0, "site_scatter": 0}
-"""It allowed for neither."""
+"""Format 1 allowed for neither shared earthquakes nor site scatter."""
 
 
 def upgrade_verification(result: dict[str, Any]) -> None:
@@ -27,7 +27,7 @@ def upgrade_model_check(result: dict[str, Any]) -> None:
 
 
 def upgrade_forecast_test(result: dict[str, Any]) -> None:
-    """It always counted two tests, even with no quiet volcano."""
+    """Format 1 always counted two tests, even with no quiet volcano."""
     for test in (result["total"], result["quiet"]):
         test["decision"] = asdict(decide(test["tails"]["p_value"], 2, result["settings"]["significance"]))
 

@@ -56,7 +56,7 @@ def power_of(
 
 
 def best_power(powers: Iterable[Power]) -> Power:
-    """What a verdict detects at least, if any one of these tests can reject."""
+    """Return a lower bound on a verdict's power, if any one of these tests can reject."""
     tests = list(powers)
     return Power(
         min((test.factor_above for test in tests if test.factor_above), default=None),
@@ -65,7 +65,7 @@ def best_power(powers: Iterable[Power]) -> Power:
 
 
 def _nearest_factor(chance: Callable[[float], float], direction: int) -> float | None:
-    """By regula falsi with the Illinois step, on a normal scale, where the chance is nearly linear."""
+    """Solve for the factor by Illinois regula falsi, on a probit scale, where the chance is nearly linear."""
 
     def excess(distance: float) -> float:
         found = min(max(chance(math.exp(direction * distance)), 1e-15), 1 - 1e-15)

@@ -46,7 +46,7 @@ class Decision:
 
 
 def decide(p_value: float, tests: float, significance: float) -> Decision:
-    """One of `tests` tests that share the significance equally: its P is min(1, tests × p), by Bonferroni.
+    """Decide one of `tests` tests that share the significance equally. Its P becomes min(1, tests × p).
 
     >>> decide(0.03, 2, significance=0.05)
     Decision(p_value=0.06, rejected=False)

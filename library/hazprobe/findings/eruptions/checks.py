@@ -48,7 +48,7 @@ def verification_notices(request: VerificationRequest, passed: bool) -> Iterator
 
 
 def model_check_sentences(result: ModelCheckResult, significance: float) -> Iterator[str]:
-    """It does not give the real volcano's position away."""
+    """Yield the finding, without giving away the real volcano's position in the line-up."""
     yield result.subject.headline(
         lambda subject: (
             f"The data{subject.words and f' on eruptions{subject.words}'} "

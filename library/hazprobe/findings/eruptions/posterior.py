@@ -17,12 +17,12 @@ _LONG_TAIL = 3
 
 
 def is_led_by_tail(distribution: Distribution | None) -> bool:
-    """Whether its mean says little of the values that are likely."""
+    """Return whether a long tail makes the mean a poor guide to the likely values."""
     return distribution is not None and distribution.sd > _LONG_TAIL * distribution.mean
 
 
 def read_off(margin: Margin, probability: float) -> float:
-    """From its curve, unless the request asked for this quantile."""
+    """Return a quantile. It is interpolated on the CDF, unless the request asked for it."""
     asked = {quantile.probability: quantile.value for quantile in margin.quantiles}
     return asked.get(probability, float(np.interp(probability, margin.cdf.probability, margin.cdf.value)))
 
@@ -36,7 +36,7 @@ def _estimate(margin: Margin, unit: str = "") -> str:
 
 
 def rates_change(result: PosteriorResult) -> Iterator[str]:
-    """What dates that reject steady rates show, beyond any trend that the fit allows for, and what to do."""
+    """Say how the dates reject steady rates, beyond any trend that the fit allows for, and what to do."""
     if not ((record := result.record) and record.rejected and record.p_value is not None):
         return
     has_trend = bool(record.trend and record.trend.decision.rejected)
@@ -147,7 +147,7 @@ def main_finding(result: PosteriorResult, subject: Subject) -> str:
 
 
 def sentences(result: PosteriorResult, refit: Sequence[str]) -> Iterator[str]:
-    """`refit` tells of any cut in the periods."""
+    """`refit` holds the sentences that explain why the periods were split, if they were."""
     data, forecast, subject = result.data, result.forecast, result.subject
     is_in_doubt = bool(result.record and result.record.rejected and not refit)
     doubt = "The dates reject steady rates, which this estimate assumes. " * is_in_doubt

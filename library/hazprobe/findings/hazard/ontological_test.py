@@ -30,7 +30,7 @@ def with_finding(
 
 
 def least_likely_first(row: RowTest) -> tuple[float, str, float, float, str]:
-    """A key that does not depend on the order of the rows."""
+    """Return a sort key that does not depend on the order of the rows."""
     return row.p_value, row.site or "", row.lon or 0, row.lat or 0, row.stratum or ""
 
 

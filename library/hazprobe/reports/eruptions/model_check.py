@@ -18,7 +18,7 @@ from hazprobe.wording import counted, p_value, short
 _MOST_LINES = 20
 _MARKS_ACROSS = 600
 _TELLTALE = "largest_count"
-"""Its observed value is the number of marks on the real volcano's line."""
+"""This check would give the answer away: its value is the number of marks on the real volcano's line."""
 _TITLES = {
     "quiet_volcanoes": ("Volcanoes with no eruption", "Volcanoes"),
     "largest_count": ("Eruptions at the most active volcano", "Eruptions"),
@@ -29,7 +29,7 @@ _TITLES = {
 
 
 def _shown_lines(result: ModelCheckResult) -> list[int]:
-    """The stretch of the line-up that has the real volcano. Any place in it is as likely as another."""
+    """Return the part of the line-up that holds the real volcano, which may be anywhere in that part."""
     everyone = np.arange(len(result.lineup))
     stretches = np.array_split(everyone, math.ceil(len(everyone) / _MOST_LINES))
     return [int(index) for index in next(each for each in stretches if result.observed_position in each)]

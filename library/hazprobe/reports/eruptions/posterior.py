@@ -37,7 +37,7 @@ def _upper_limit(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
 
 
 def _verdict(result: PosteriorResult) -> tuple[bool, str]:
-    """Whether the dates leave the estimate in doubt, and what to call it."""
+    """Return whether the eruption dates leave the estimate in doubt, and the label of the estimate."""
     if not (result.record and result.record.rejected):
         return False, "Long-term estimate"
     if not result.refitted_periods:

@@ -17,7 +17,7 @@ from hazprobe.wording import digits_for, exact, level, number
 
 _MOST_PANELS = 12
 _NARROWEST_SHARE = 0.15
-"""Of its prior's range. A narrower posterior would look like a step, so the axis closes in on it."""
+"""The axis zooms in on a posterior that fills less of its prior's range, as it would look like a step."""
 
 
 class Parameter(NamedTuple):

@@ -62,7 +62,7 @@ def ranking_chart(
     bar: tuple[str, Callable[[RankedT], Sequence[float]]] | None,
     caption: str,
 ) -> Block:
-    """`bar` is the name of an interval, and a row's two ends of it."""
+    """`bar` holds the name of an interval, and a function that gives a row's two ends."""
     lines, within = _lines(ranking, label), f"within {counted(horizon_years, 'year')}"
 
     def draw(panel: Panel) -> None:

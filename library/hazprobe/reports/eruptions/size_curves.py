@@ -47,7 +47,7 @@ def _name(volcano: results.VolcanoCurve, most: int) -> str:
 def _leaders(
     result: FrequencyMagnitudeResult, k: int, count: int, most: int
 ) -> list[tuple[str, results.VolcanoCurve]]:
-    """The first ranks, each with a label and a volcano. Tied volcanoes are one entry."""
+    """Return a label and a volcano for each of the first ranks. Tied volcanoes are one entry."""
     ranking = result.ranking(k)
     by_rank = {each.rank: each.curve for each in ranking.others}
 
@@ -105,7 +105,7 @@ def curves_chart(result: FrequencyMagnitudeResult) -> Block:
 
 
 def all_curves_chart(result: FrequencyMagnitudeResult) -> Block:
-    """For the volcanoes that `curves_chart` has no room for."""
+    """Draw all the median curves together, if `curves_chart` has no room for them all."""
     distinct = dict.fromkeys(tuple(size.rate.median for size in each.sizes) for each in result.volcanoes)
     if len(distinct) <= _MOST_CURVES:
         return None

@@ -13,9 +13,9 @@ from hazprobe.wording import counted, exact, short
 
 _MOST_SITES = 4
 _MOST_COLUMNS = 2
-"""A third would leave no room for the sites' names."""
+"""A third column would leave no room for the sites' names."""
 _LOWEST_SHARE = 1e-4
-"""How far the curves are followed below the mean hazard at the threshold."""
+"""The curves are drawn down to this share of the mean hazard at the threshold."""
 
 _MOST_NAMED = 12
 _NONE = Style("None seen", "o", "white")

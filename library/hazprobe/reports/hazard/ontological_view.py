@@ -70,7 +70,7 @@ class ResultView:
 
     @cached_property
     def rows(self) -> list[tuple[int, results.RowTest]]:
-        """Each with its number, the least likely first."""
+        """The tested rows with their numbers, the least likely first."""
         return sorted(enumerate(self.result.tests, 1), key=lambda pair: least_likely_first(pair[1]))
 
     def p(self, value: float | None) -> str:
@@ -80,7 +80,7 @@ class ResultView:
         return f"{exact(value, 6)} {short(self.result.unit, 10)}".strip() if value else ""
 
     def row_name(self, number: int, row: results.RowTest, most: int = 24) -> str:
-        """Only what tells this row from the others."""
+        """Name a row by only what distinguishes it from the others."""
         threshold = self.threshold(row.threshold) if self.has_several_thresholds else ""
         place = place_name(row) if self.has_several_places or not (row.stratum or threshold) else ""
         room = max(most - len(threshold) - 2 * bool(threshold), 10)
@@ -104,7 +104,7 @@ class ResultView:
         return (totals[: _MOST_FEATURED // 2] + rows)[:_MOST_FEATURED]
 
     def selection_note(self) -> str:
-        """Empty if every row is drawn."""
+        """Return a sentence that says which rows are drawn, or nothing if all are."""
         drawn = sum(isinstance(each.test, results.RowTest) for each in self.featured)
         if drawn == len(self.rows):
             return ""

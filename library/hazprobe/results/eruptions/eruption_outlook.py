@@ -12,32 +12,32 @@ from hazprobe.results.significance import Decision, Tails
 from hazprobe.schema import Model
 
 BUSY = 5
-"""So many counted eruptions make a volcano's interval worth testing. Most others' hold only 0."""
+"""A volcano with this many counted eruptions has an interval worth testing. Most others hold only 0."""
 SIGNIFICANCE = 0.05
 
 
 class VolcanoOutlook(Model):
     id: str | None
-    """Null for the quiet volcanoes that `catalogue.population_size` adds."""
+    """The volcano's id. Null for the quiet volcanoes that `catalogue.population_size` adds."""
     name: str | None
     country: str | None
     group: str | None
     lon: float | None
     lat: float | None
     eruptions: int
-    """Those that the fit counts."""
+    """The number of eruptions that the fit counts."""
     last_eruption: float | None
     """The year in which its last eruption of any size began, up to `last_year`."""
     erupting: bool | None
     """Whether an eruption of any size was going on at the end of `last_year`. Null without end years."""
     eruption_probability: float
-    """That at least one new eruption starts within the horizon."""
+    """The chance that at least one new eruption starts within the horizon."""
     rate: Distribution
-    """Per year, in the last ten years of the record."""
+    """The eruptions a year, in the last ten years of the record."""
     forecast_eruptions: Distribution
-    """How many start within the horizon."""
+    """The number of eruptions that start within the horizon."""
     rank: int
-    """By `eruption_probability`, among the reported volcanoes. Equal histories share a rank."""
+    """The rank by `eruption_probability` among the reported volcanoes. Equal histories share a rank."""
 
     @property
     def volcanoes(self) -> int:
@@ -45,30 +45,30 @@ class VolcanoOutlook(Model):
 
 
 class OutlookTotal(Model):
-    """Within the horizon, at the reported volcanoes."""
+    """The forecast for all the reported volcanoes together, within the horizon."""
 
     horizon_years: float
     expected_eruptions: float
     sd: float
-    """Of the number of eruptions."""
+    """The standard deviation of the number of eruptions."""
     expected_volcanoes: float
-    """How many of them are expected to erupt."""
+    """The number of volcanoes that are expected to erupt."""
     any_probability: float
 
 
 class PeriodRecording(Span):
     eruptions: int
-    """At all the volcanoes."""
+    """The recorded eruptions at all the volcanoes."""
     probability: Distribution
-    """That an eruption was recorded. It is 1 in the last period."""
+    """The chance that an eruption was recorded. It is 1 in the last period."""
 
 
 class DriftParameters(Model):
-    """What all the volcanoes share."""
+    """The parameters that all the volcanoes share."""
 
     mean_rate: Distribution
     rate_cv: Distribution
-    """The sd of the rates over their mean."""
+    """The standard deviation of the rates, divided by their mean."""
     move: Distribution
     """The chance that a new rate is proposed, twice a decade."""
     width: Distribution
@@ -92,19 +92,19 @@ class OutlookHindcast(Span):
     """The reported volcanoes in `later`, which is taken as complete."""
 
     observed: int
-    """Eruptions."""
+    """The number of eruptions that were recorded."""
     expected: float
     tails: Tails
     decision: Decision
-    """Of the total, at 0.05."""
+    """The decision on the total count, at a significance of 0.05."""
     log_score: float
     """The sum, over the volcanoes, of the log probability given to whether each erupted."""
     coverage: float
     """The share of the volcanoes whose count lay within its 90% interval, ends included."""
     busy_volcanoes: int
-    """Those with five or more eruptions in the fit."""
+    """The number of volcanoes with five or more eruptions in the fit."""
     busy_coverage: float | None
-    """The same share among those, which is the harder test."""
+    """`coverage` among the busy volcanoes alone, which is the harder test."""
     calibration: list[CalibrationBin]
 
 

@@ -10,22 +10,22 @@ from hazprobe.wording import short
 class DataTotals(Model):
     volcanoes: int
     quiet_volcanoes: int
-    """Those with no recorded eruption."""
+    """The number of volcanoes with no recorded eruption."""
     eruptions: list[int]
-    """One total a period."""
+    """The total of the recorded eruptions in each period."""
 
 
 class Decade(Span):
-    """Cut at the ends of periods. Where those cover over 2,500 years, it is a century or more."""
+    """A decade, cut at the ends of the periods. It is a century or more if they cover over 2,500 years."""
 
     eruptions: int
     expected: float
-    """At steady rates, given how many eruptions were recorded."""
+    """The eruptions expected at steady rates, given how many eruptions were recorded."""
 
 
 class DateTest(Model):
     statistic: float
-    """In standard deviations from what steady rates expect."""
+    """The departure from what steady rates expect, in standard deviations."""
     decision: Decision
 
 
@@ -40,12 +40,13 @@ class DatedRecord(Model):
     halves: list[int]
     """The eruptions in the earlier and in the later half of their recorded time."""
     trend: DateTest | None
-    """Above 0, eruptions grow more frequent. Null with no eruption."""
+    """The test for a trend, whose statistic is positive for a rising rate. Null with no eruption."""
     wake_and_sleep: DateTest | None
-    """Above 0, each volcano's eruptions are bunched in time. Null if too few erupted repeatedly."""
+    """The test for clustering in time at each volcano, which makes the statistic positive.
+    Null if too few volcanoes erupted repeatedly."""
     significance: float
     p_value: float | None
-    """The smaller of the decisions'."""
+    """The smaller of the two tests' adjusted P values."""
     rejected: bool
 
 

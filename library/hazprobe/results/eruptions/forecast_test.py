@@ -18,10 +18,10 @@ class CountTest(Model):
     observed: int
     expected: float
     tails: Tails
-    """To 0.001, and to 10% of themselves down to 1e-6. None is given as less than 1e-10, unless it is 0."""
+    """The tails are accurate to 0.001, and to 10% down to 1e-6. A tail above 0 is given as 1e-10 at least."""
     decision: Decision
     power: Power
-    """At this test's share of `significance`."""
+    """The power at this test's share of `significance`."""
     predictive: DrawnDistribution
 
 
@@ -33,22 +33,22 @@ class LaterEruptions(Model):
     name: str | None
     volcanoes: int
     eruptions: list[int]
-    """What the fit saw at each of its volcanoes, one number a period."""
+    """The eruptions that the fit saw at each of the row's volcanoes, by period."""
     observed: int
     expected: float
     information_gain: float | None
-    """Its part of the sum. Null where the model ruled its eruptions out."""
+    """This row's part of the result's `information_gain`. Null where the model ruled its eruptions out."""
 
 
 class ForecastTestResult(FitResult):
     data: DataTotals
-    """What the fit saw."""
+    """The totals of the data that were fitted."""
     later: LaterWindow
     total: CountTest
     quiet: CountTest
-    """At the volcanoes with no recorded eruption in the periods."""
+    """The test at the volcanoes with no recorded eruption in the periods."""
     p_value: float
-    """The smaller of the two decisions'. They are one test if no volcano is quiet, or all are."""
+    """The smaller of the two adjusted P values. There is only one test if no volcano is quiet, or all are."""
     rejected: bool
     information_gain: float | None
     """The log score of where the eruptions fell, in nats, less that of equal rates. Above 0, the

@@ -28,28 +28,28 @@ class SizeTotal(Model):
     """Eruptions of one size or larger, at all the reported volcanoes."""
 
     min_vei: int
-    """0 is every eruption, those of unknown size too."""
+    """The smallest VEI that counts. 0 means every eruption, including those of unknown size."""
     rate: SampledDistribution
     return_period_years: list[ReturnPeriod]
     """The `quantiles` of 1 / rate."""
     any_probability: float
-    """Of at least one within the horizon."""
+    """The chance of at least one eruption within the horizon."""
 
 
 class VolcanoSize(Model):
     min_vei: int
     rate: SampledDistribution
     eruption_probability: float
-    """Of at least one within the horizon."""
+    """The chance of at least one eruption within the horizon."""
     eruptions: int
-    """Those of this size or larger that the fit counts."""
+    """The eruptions of this size or larger that the fit counts."""
     rank: int
-    """By `eruption_probability`, among the reported volcanoes. Equal records share a rank."""
+    """The rank by `eruption_probability` among the reported volcanoes. Equal records share a rank."""
 
 
 class VolcanoCurve(Model):
     id: str | None
-    """Null for the quiet volcanoes that `catalogue.population_size` adds."""
+    """The volcano's id. Null for the quiet volcanoes that `catalogue.population_size` adds."""
     name: str | None
     country: str | None
     group: str | None
@@ -72,7 +72,7 @@ class SizeRecording(Model):
     min_vei: int
     max_vei: int
     eruptions: int
-    """Those that the fit counts."""
+    """The number of eruptions that the fit counts."""
     unknown_size: int
     """How many of those have no VEI. They belong to the smallest class."""
     probability: SampledDistribution | None
@@ -85,13 +85,13 @@ class SizeAgreement(Model):
     min_vei: int
     observed: int
     expected: float
-    """At the fitted mean rate."""
+    """The eruptions expected at the fitted mean rate."""
     recorded_rate: float
     recorded_interval: tuple[float, float]
     """The exact 90% interval of a Poisson rate, from `observed` alone."""
     tails: Tails
     decision: Decision
-    """At 0.05, over all the sizes."""
+    """The decision at a significance of 0.05, adjusted for testing all the sizes."""
 
 
 class CompletePeriod(Span):
@@ -100,9 +100,9 @@ class CompletePeriod(Span):
 
 class ChangedTotal(SizeTotal):
     ratio: float
-    """Its median rate over that of the main fit."""
+    """The refit's median rate divided by that of the main fit."""
     matters: bool
-    """Whether the two differ by a factor of 1.25 or more."""
+    """Whether the two medians differ by a factor of 1.25 or more."""
 
 
 class Refit(Model):
@@ -114,7 +114,7 @@ class Refit(Model):
 class Sensitivity(Model):
     wider_priors: Refit
     shorter_record: Refit | None
-    """Null where there is only one period."""
+    """The refit to a shorter record. Null if there is only one period."""
 
 
 class SizeHindcast(Model):

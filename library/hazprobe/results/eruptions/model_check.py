@@ -17,12 +17,12 @@ class Suspect(Model):
     event_years: list[float]
     """Its recorded eruptions in order: all of them or, where there are thousands, a random sample."""
     eruptions: list[int]
-    """One number a period."""
+    """Its recorded eruptions in each period."""
 
 
 class ObservedVolcano(Model):
     row: int
-    """Its index in `counts`."""
+    """The index of the volcano's row in `counts`."""
     id: str | None
     name: str | None
     dates_drawn: bool
@@ -36,14 +36,14 @@ class Check(Model):
     description: str
     observed: float
     tails: Tails
-    """Among the replicates and the data together, so never below 1 in `check_replications` + 1."""
+    """The tails among the replicates and the data together, so never below 1 in `check_replications` + 1."""
     decision: Decision
     replicated: DrawnDistribution
 
 
 class ModelCheckResult(FitResult):
     data: DataTotals
-    """Of the volcanoes that were checked: those of `report_on`, or all."""
+    """The totals of the volcanoes that were checked: those of `report_on`, or all."""
     periods: list[Span]
     lineup: list[Suspect]
     observed_position: int
@@ -52,7 +52,7 @@ class ModelCheckResult(FitResult):
     checks: list[Check]
     check_replications: int
     p_value: float
-    """The smallest of the checks' decisions. Conservative, as the fit saw the same data."""
+    """The smallest of the checks' adjusted P values. It is conservative, as the fit saw the same data."""
     rejected: bool
     intake: Intake | None
 

@@ -23,7 +23,7 @@ class Parameters(Model):
     mean_rate: Margin
     rate_cv: Margin
     recording: list[Margin] | None
-    """One a period. Null with `recording_by_group`: see `groups`."""
+    """The chance that an eruption was recorded, by period. Null with `recording_by_group`: see `groups`."""
 
 
 class Group(Model):
@@ -42,16 +42,16 @@ class NewVolcano(Model):
 class VolcanoRate(Model):
     active_probability: float
     rate: Distribution
-    """True eruptions a year, with the lump at zero."""
+    """The true eruptions a year, including the point mass at zero for an inactive volcano."""
     eruption_probability: float
-    """Of at least one true eruption within the horizon."""
+    """The chance of at least one true eruption within the horizon."""
 
 
 class Volcano(VolcanoRate):
     """One input row. The figures are those of each of its volcanoes."""
 
     row: int
-    """Its index in `counts`."""
+    """The row's index in `counts`."""
     id: str | None
     name: str | None
     country: str | None
@@ -94,9 +94,9 @@ class Forecast(Model):
     any_probability: float
     quiet: QuietForecast
     rate: Distribution | None = None
-    """Their total rate, per year. Null in a result that release 0.1.0 began."""
+    """The volcanoes' total rate per year. Null in a result that release 0.1.0 began."""
     return_period_years: list[ReturnPeriod] | None = None
-    """Null too where a prior's bound decides the total rate."""
+    """The quantiles of 1 / `rate`. Null if `rate` is, or if a prior's bound decides the total rate."""
     rate_at_most: float | None = None
     """A 95% upper limit of that rate, from the years of known recording and no prior. It is given where a
     bound decides the rate, and where the whole record has fewer than five eruptions."""
@@ -116,7 +116,7 @@ class PosteriorResult(FitResult):
     """An estimate of the largest error in `parameters`, in posterior standard deviations."""
     intake: Intake | None
     record: DatedRecord | None = None
-    """Null without dates."""
+    """The tests of steady rates. Null if the eruptions have no dates."""
 
     @property
     def last_year(self) -> int:

@@ -41,7 +41,7 @@ class Ranking(Generic[RankedT]):
         return f"{'=' * (self.sharing[row.rank] > 1)}{row.rank:,}"
 
     def cells(self, row: RankedT) -> TableRow:
-        """For a spreadsheet."""
+        """Return the table columns that say whether a volcano is erupting, and how many share its rank."""
         return {"erupting": row.erupting, "sharing_rank": None if row.erupting else self.sharing[row.rank]}
 
     def in_eruption_sentence(self, last_year: int) -> Iterator[str]:

@@ -45,19 +45,19 @@ class EruptionSettings(Settings):
 
 @dataclass(frozen=True)
 class Subject:
-    """Each is empty where the inputs do not tell it, as a table of counts does not."""
+    """The eruptions that a result is about. A field is empty if the inputs do not state it."""
 
     size: str
-    """Such as "VEI 4 or more"."""
+    """The size of eruption, such as "VEI 4 or more"."""
     types: Sequence[str]
     places: Sequence[str]
-    """Countries and groups."""
+    """The countries and groups that are reported on."""
     volcanoes: Sequence[str]
-    """Those that were asked for by id."""
+    """The names of the volcanoes that were asked for by id."""
 
     @classmethod
     def of(cls, asked: EruptionSettings, names: Mapping[str | None, str | None]) -> Self:
-        """`names` are those of the volcanoes, by id."""
+        """`names` maps each volcano's id to its name."""
         chosen, report_on = asked.catalogue or ChosenEruptions(), asked.report_on or ReportOn()
         sizes = (("VEI", chosen.min_vei), ("magnitude", chosen.min_magnitude))
         size = "".join(f"{scale} {exact(least)} or more" for scale, least in sizes if least is not None)
@@ -78,25 +78,25 @@ class Subject:
 
     @property
     def of_size(self) -> str:
-        """To follow "eruptions"."""
+        """The words for the size that follow "eruptions", such as " of VEI 4 or more"."""
         return self.size and f" of {self.size}"
 
     @property
     def where(self) -> str:
-        """To follow "volcanoes", as in " of type caldera in Japan"."""
+        """The words that follow "volcanoes", such as " of type caldera in Japan"."""
         types, places, volcanoes = map(some_of, (self.types, self.places, self.volcanoes))
         named = volcanoes and (f" or at {volcanoes}" if places else f" ({volcanoes})")
         return (types and f" of type {types}") + (places and f" in {places}") + named
 
     @property
     def words(self) -> str:
-        """To follow "eruptions", as in " of VEI 4 or more at volcanoes of type caldera in Japan"."""
+        """All the words that follow "eruptions", such as " of VEI 4 or more in Japan"."""
         if self.volcanoes and not self.places:
             return f"{self.of_size} at {some_of(self.volcanoes)}"
         return self.of_size + " at volcanoes" * bool(self.types) + self.where
 
     def cells(self) -> TableRow:
-        """Return the same as the columns of a table, whose rows may be copied out alone."""
+        """Return the subject as the columns of a table, whose rows may be copied out alone."""
         return {
             "size": self.size,
             "volcano_types": "; ".join(self.types),

@@ -37,16 +37,16 @@ class Quantity(Model):
     name: str
     """`active_share`, `mean_rate`, `rate_cv`, `log_likelihood`, or such as `recording 1600-1799 (Japan)`."""
     scores: list[float]
-    """For each replication, the posterior probability below the true value. Uniform if the fit is right."""
+    """Each replication's posterior probability below the true value. A right fit makes them uniform."""
     ks_p_value: float
     cook_p_value: float
-    """Two-sided."""
+    """The two-sided P value of Cook's chi-square test."""
     cook_ratio: float
     """Cook's chi-square over its degrees of freedom: above 1 for a fit too narrow, below for one too wide."""
     band: Band
     qq: QuantilePlot
     decision: Decision
-    """By the least likely of its three checks."""
+    """The decision by the least likely of the quantity's three checks."""
     passed: bool
 
 
@@ -65,7 +65,7 @@ class Coverage(Model):
     interval: list[float]
     """A 95% Wilson interval."""
     p_value: float
-    """Of the exact binomial test, two-sided."""
+    """The two-sided P value of the exact binomial test."""
     decision: Decision
     passed: bool
     trace: list[CoveragePoint]
@@ -74,7 +74,7 @@ class Coverage(Model):
 class Design(Model):
     volcanoes: int
     groups: int
-    """1 without `recording_by_group`."""
+    """The number of recording groups, which is 1 without `recording_by_group`."""
 
 
 class VerificationResult(FitResult):
@@ -82,10 +82,10 @@ class VerificationResult(FitResult):
     p_value: float
     """The smallest P value of all the checks, times their number."""
     checks: int
-    """That number: three for each quantity, and one for each level."""
+    """The number of checks: three for each quantity, and one for each level."""
     replications: int
     tolerance: float | None
-    """Of each fit, in posterior standard deviations. Null for the paper's method, which has none."""
+    """Each fit's tolerance, in posterior standard deviations. Null for the paper's method, which has none."""
     design: Design
     quantities: list[Quantity]
     coverage: list[Coverage]

@@ -13,9 +13,9 @@ from hazprobe.schema import Model
 class ModelScore(Model):
     basis: Basis
     expected: float
-    """Over all the tested rows, before any calibration."""
+    """The expected exceedances over all the tested rows, before any calibration."""
     log_score: float | None
-    """The sum of the log probabilities that it gave to the rows' counts. Null if it ruled one out."""
+    """The sum of the log probabilities that the model gave to the rows' counts. Null if it ruled one out."""
     gain: float | None
     """`log_score` less that of a flat map, with the model's own mean rate at every station."""
     p_value: float
@@ -28,7 +28,7 @@ class ScoreDifference(Model):
     """The ensemble's `log_score` less the rival's, in nats."""
     standard_error: float
     interval: list[float]
-    """It misses the true difference with a chance of `significance` at most."""
+    """A confidence interval, which misses the true difference with a chance of `significance` at most."""
 
 
 class StationShare(Model):
@@ -42,25 +42,25 @@ class StationShare(Model):
     ensemble_expected: float
     rival_expected: float
     difference: float | None
-    """Its share of `difference.value`. Null if a model ruled its count out."""
+    """The station's share of `difference.value`. Null if a model ruled its count out."""
 
 
 class ComparisonResult(HazardResult):
     ensemble: ModelScore
     rival: ModelScore
     difference: ScoreDifference | None
-    """Null if a model ruled out what was seen."""
+    """The difference between the log scores. Null if a model ruled out what was seen."""
     better: Literal["ensemble", "rival"] | None
-    """Null: the records do not separate them."""
+    """The model that predicted better. Null if the records do not separate the two."""
     exceedances: int
     years: float
-    """These two are totals over all the tested rows, at every threshold."""
+    """`exceedances` and `years` are totals over all the tested rows, at every threshold."""
     unit: str | None
     imt: str | None
     network: Network
     stations: list[StationShare]
     intake: NetworkIntake | None
-    """With `records`: what became of every record and station."""
+    """An account of which records and stations were used. Null unless `records` was given."""
 
     def table_rows(self) -> Iterator[TableRow]:
         return (station.model_dump() for station in self.stations)

@@ -15,19 +15,19 @@ from hazprobe.results.significance import Decision, Power, Tails
 from hazprobe.schema import Model
 
 LAWS = ("prior_predictive", "discrete", "mean_hazard", "posterior_predictive", "partial_posterior")
-"""The fields of a test that hold tails."""
+"""The fields of a test that hold tail probabilities."""
 
 
 class Experts(Model):
     """The experts' distribution, before any data: of the annual probability, or for events of the rate."""
 
     family: Literal["beta", "gamma", "point"]
-    """`point`: the branches agree, and `alpha` and `beta` are null."""
+    """The family is `point` if the branches agree, and then `alpha` and `beta` are null."""
     mean: float
     sd: float
     alpha: float | None
     beta: float | None
-    """For a Gamma, the inverse scale, in years."""
+    """The Beta's second shape parameter, or the Gamma's inverse scale in years."""
 
 
 class BranchCurves(Model):
@@ -37,7 +37,7 @@ class BranchCurves(Model):
     branches: list[list[float]]
     """Some branches, spread evenly by rank from the lowest to the highest."""
     mean: list[float]
-    """Weighted, over all the branches."""
+    """The weighted mean of all the branches."""
     tested_level: float
     """The threshold divided by the site factor."""
 
@@ -49,61 +49,61 @@ class Survival(Model):
     prior_predictive: list[float]
     mean_hazard: list[float]
     deciding: list[float] | None
-    """Under the law of the test's `p_value`, where that is not the prior predictive one."""
+    """The chances under the distribution behind `p_value`. Null if that is the prior predictive one."""
 
 
 class Figures(Model):
     curves: BranchCurves | None
-    """Null for a total, and for an ensemble without curves."""
+    """The site's hazard curves. Null for a total, and for an ensemble without curves."""
     branch_cdf: Curve | None
     """The paper's figure 2A: the tops of the branches' steps. Null for a `beta`."""
     extended_cdf: Curve | None
-    """The Beta or Gamma. Null where the branches agree."""
+    """The CDF of the fitted Beta or Gamma. Null where the branches agree."""
     survival: Survival
 
 
 class CountFindings(Model):
-    """What a test finds by itself."""
+    """The results of one test, before any adjustment for the other tests."""
 
     threshold: float | None
     exceedances: int
     years: float
     expected: float
-    """Years times the experts' mean."""
+    """The expected count: `years` times the experts' mean."""
     experts: Experts
     prior_predictive: Tails
-    """Under the Beta or Gamma (eq. 4). This and the next three take stations as the paper does."""
+    """The tails under the Beta or Gamma (eq. 4). This and the next three treat stations as the paper does."""
     discrete: Tails | None
-    """Under the branches as they are. Null for a `beta`."""
+    """The tails under the discrete branches. Null for a `beta`."""
     mean_hazard: Tails
     posterior_predictive: Tails
-    """After updating the chosen extension with the very count that is tested. Never part of the verdict."""
+    """The tails after updating the chosen extension with the tested count. The verdict never uses them."""
     tested: Tails
-    """Under the law that decides: after any calibration, and with all that the request allows for."""
+    """The tails that decide the test, after any calibration and with all that the request allows for."""
     partial_posterior: Tails | None
     """The same as `tested` if there are calibration rows, and otherwise null."""
     p_value: float
-    """That of `tested`, before any allowance for the other tests."""
+    """The P value of `tested`, before any adjustment for the other tests."""
     power: Power
-    """Of this test alone, at `significance`."""
+    """The power of this test alone, at `significance`."""
 
 
 class CountTest(CountFindings):
     adjusted_p_value: float
-    """Holm's, within this list."""
+    """The P value adjusted by Holm's method for the other tests in this list."""
     decision: Decision
     figures: Figures | None
-    """Only for the few tests of each list with the smallest P values."""
+    """The data for figures. Null except for the few tests of each list with the smallest P values."""
 
 
 class Station(Model):
     site: str | None
-    """The row's own name for it, or else the id of the site that it was matched to."""
+    """The row's own name for the station, or else the id of the site that it was matched to."""
     lon: float | None
     lat: float | None
-    """The row's own, or else its site's."""
+    """`lon` and `lat` are the row's own, or else those of its site."""
     distance_km: float | None
-    """From the station to the site whose curves it tests."""
+    """The distance from the station to the site whose curves it tests."""
     site_factor: float
     stratum: str | None
 
@@ -117,18 +117,18 @@ class PooledTest(CountTest):
     """The total of several rows. `threshold` is null if theirs differ."""
 
     rows: list[int]
-    """Indices into `tests`."""
+    """The indices in `tests` of the rows that are added up."""
     dispersion: float = 1
     """The total's variance over its mean, given the hazard, from shared earthquakes. 1 without them."""
     fields: Tails | None = None
-    """Under the branches' ground-motion fields, before any calibration. Null without any."""
+    """The tails under the branches' ground-motion fields, before any calibration. Null without fields."""
 
 
 class NetworkYear(Model):
     year: int
     observed: int
     expected: float
-    """By the mean hazard, at the stations that ran."""
+    """The count that the mean hazard expects at the stations that ran."""
 
 
 class Network(Model):
@@ -137,7 +137,7 @@ class Network(Model):
     stations: int
     threshold: float | None
     earthquakes: int | None
-    """The distinct ones behind the total's exceedances. Null unless the series names each one's `event`."""
+    """How many earthquakes caused the total's exceedances. Null unless the series names each `event`."""
     by_year: list[NetworkYear] | None
     """The total, year by year. Null for counts, and for more than 10,000 years."""
 
@@ -152,9 +152,9 @@ class CalibrationRow(Station):
 
 class Combined(Model):
     p_value: float
-    """Bonferroni's over `tests`, each under the paper's law."""
+    """The Bonferroni P value over `tests`, each under the paper's distribution."""
     homogeneity_p_value: float | None
-    """Whether the strata of one site share a rate. With several thresholds, Bonferroni's over them."""
+    """The P value of the test that a site's strata share a rate, Bonferroni-adjusted over the thresholds."""
     homogeneity_rejected: bool | None
     homogeneity_exact: bool | None
     """False where the tables were too many to list, and a fixed sample of them was used."""
@@ -166,7 +166,7 @@ class Branch:
     id: str
     weight: float
     calibrated_weight: float | None
-    """After the calibration rows. Null without any."""
+    """The weight after the calibration rows. Null without any."""
     updated_weight: float | None
     """`weight` times exp(`log_score` / `dispersion`), rescaled. Null if no branch allows their counts."""
     log_score: float | None
@@ -182,14 +182,14 @@ class RowExchangeability(Model):
     calibration: bool
     exceedance_years: list[int]
     trend: Tails
-    """A small `at_least`: exceedances come late. A small `at_most`: early."""
+    """A small `at_least` means that exceedances come late, and a small `at_most` that they come early."""
     serial_dependence: Tails
-    """A small `at_least`: years with an exceedance follow each other too often."""
+    """A small `at_least` means that years with an exceedance follow each other too often."""
 
 
 class Exchangeability(Model):
     p_value: float
-    """Bonferroni's, over both checks of every row that has years of both kinds."""
+    """The Bonferroni P value over both checks of every row that has years with and without an exceedance."""
     rejected: bool
     rows: list[RowExchangeability]
 
@@ -230,24 +230,24 @@ class OntologicalResult(HazardResult):
     basis: Basis | None = None
     """What was known of the model: its `branches`, its `statistics`, its `mean` alone, or a `beta`."""
     bare_mean: Decision | None = None
-    """For a mean alone: the verdict without the spread of `assumed_cv`, but with every other allowance."""
+    """The verdict on a model given by its mean alone, with every allowance but the spread of `assumed_cv`."""
     power: Power
-    """What the verdict detects at least: the best of its tests, each at its share of `significance`."""
+    """A lower bound on the verdict's power: the best of its tests, each at its share of `significance`."""
     unit: str | None
-    """Of the thresholds and levels."""
+    """The unit of the thresholds and levels."""
     imt: str | None
     tests: list[RowTest]
     pooled: list[PooledTest] | None
-    """Null with one tested row."""
+    """The tests of the rows' totals. Null if only one row is tested."""
     combined: Combined | None
     network: Network | None = None
     calibration: list[CalibrationRow]
     branches: list[Branch] | None
-    """Null unless the model came as branches, and with several thresholds at a site."""
+    """Each branch's weights. Null if the model has no branches, or if a site has several thresholds."""
     exchangeability: Exchangeability | None
-    """Only for a series."""
+    """The checks for trends and runs in the years. Null unless a series was given."""
     intake: NetworkIntake | None = None
-    """With `records`: what became of every record and station."""
+    """An account of which records and stations were used. Null unless `records` was given."""
 
     def table_rows(self) -> Iterator[TableRow]:
         plain = [*Station.model_fields, "threshold", "years", "exceedances", "expected"]
