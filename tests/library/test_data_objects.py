@@ -153,10 +153,23 @@ def test_a_frames_labels_are_taken_as_they_are_meant():
     assert "has the label of a total" in result.warnings[0].message
 
 
-def test_a_frames_last_row_is_a_total_if_its_numbers_prove_it():
-    table = frame("id,1800-2010\nA,2\nB,1\nC,0\nTotal,3\n")
-    assert hazprobe.read_counts(table).to_frame()["id"].tolist() == ["A", "B", "C"]
-    assert len(hazprobe.read_counts(frame("id,1800-2010\nA,2\nB,0\nSum,2\n")).to_frame()) == 3
+@pytest.mark.parametrize(
+    ("rows", "ids"),
+    [
+        ("A,2 B,1 C,0 Total,3", "A B C"),
+        ("A,2 B,1 Subtotal,3 C,1 Subtotal,1 D,0", "A B C D"),
+        ("A,2 B,0 Sum,2", "A B Sum"),
+        ("A,0 B,1 C,0 Sum,3", "A B C Sum"),
+    ],
+)
+def test_a_frames_rows_are_totals_only_if_their_numbers_prove_it(rows, ids):
+    table = frame("\n".join(["id,1800-2010", *rows.split()]))
+    assert hazprobe.read_counts(table).to_frame()["id"].tolist() == ids.split()
+
+
+def test_a_frames_count_of_its_own_volcanoes_is_no_volcano():
+    volcanoes = pd.DataFrame({"name": [*"ABCDEFGHIJ", "Total"], "country": [*"X" * 10, 10]})
+    assert len(hazprobe.read_catalogue(frame("name,year,vei\nA,1990,4\n"), volcanoes).volcanoes) == 10
 
 
 def test_an_object_with_only_to_csv_is_a_file():

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hazprobe.reports import axes, charts
-from hazprobe.reports.page import Block, Panel
+from hazprobe.reports.axes import Panel
+from hazprobe.reports.page import Block
 from hazprobe.results.distributions import DrawnDistribution
 from hazprobe.wording import exact
 

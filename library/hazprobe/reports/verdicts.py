@@ -5,7 +5,8 @@ from typing import Literal
 
 from hazprobe.notices import WarningCode
 from hazprobe.reports import axes, charts
-from hazprobe.reports.page import Block, Finding, Panel, Section, Table
+from hazprobe.reports.axes import Panel
+from hazprobe.reports.page import Block, Finding, Section, Table
 from hazprobe.results.result import Result
 from hazprobe.results.significance import Power
 from hazprobe.wording import exact, p_value

@@ -75,8 +75,8 @@ def _upper_limit(forecast: Forecast, where: str) -> Iterator[str]:
     if forecast.rate_at_most:
         yield (
             f"The total rate {where} is at most {number(forecast.rate_at_most, 2)} a year "
-            f"(a 95% upper limit), so the chance of an eruption within {forecast.horizon_years:g} years is "
-            f"at most {percent(chance_at_most(forecast))}."
+            "(a 95% upper limit), so the chance of an eruption within "
+            f"{counted(forecast.horizon_years, 'year')} is at most {percent(chance_at_most(forecast))}."
         )
     yield (
         "A bound of the prior of mean_rate, and not the record, decides every estimate of the rates, "
@@ -99,7 +99,7 @@ def _estimates(result: PosteriorResult, where: str) -> Iterator[str]:
         f"The share of active volcanoes is {_estimate(result.parameters.active_share)}, "
         f"and their mean rate is {_estimate(result.parameters.mean_rate, ' a year')}."
     )
-    within, chance = f"Within {forecast.horizon_years:g} years", percent(forecast.any_probability)
+    within, chance = f"Within {counted(forecast.horizon_years, 'year')}", percent(forecast.any_probability)
     if is_led_by_tail(forecast.rate):
         yield f"{within}, the chance of an eruption {where} is {chance}."
     else:

@@ -16,7 +16,7 @@ from hazprobe.io.eruptions import catalogue_dates
 from hazprobe.io.eruptions.catalogue_headers import SCALES, VOLCANO_LOOKALIKES, Headers, eruption_lookalikes
 from hazprobe.io.tables.accounting import account_for_columns, holding, warn_of_unused
 from hazprobe.io.tables.column import Column
-from hazprobe.io.tables.labels import groups_in, ids_in, latitudes_in, longitudes_in
+from hazprobe.io.tables.labels import groups_in, ids_in, latitudes_in, longitudes_in, volcano_ids_in
 from hazprobe.io.tables.options import guided
 from hazprobe.io.tables.rows import Reader, TableField, TableRows
 from hazprobe.io.tables.search import NoTableError, find_table, naming_misplaced
@@ -43,7 +43,8 @@ _TELLING_ERUPTIONS_APART = {
 def typed_catalogue(volcanoes: Sequence[DatedVolcano]) -> Catalogue:
     listing = TypedRows("volcanoes", volcanoes)
     listing.refuse_repeats(listing["id"], "volcano", "each needs an id of its own")
-    listing.add("region", lambda: first_spellings([volcano.region for volcano in volcanoes]))
+    if "region" in listing:
+        listing.add("region", lambda: first_spellings([volcano.region for volcano in volcanoes]))
     for field in filter(listing.__contains__, ("id", "name", "country", "type", "region")):
         listing.add(group_field(field), partial(listing.__getitem__, field))
     places = [(row, index) for row, each in enumerate(volcanoes) for index in range(len(each.eruptions))]
@@ -127,7 +128,9 @@ def _volcano_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) -> 
 
     table = find_table(upload, score, "a volcano's number or name (catalogue.columns maps other headers)")
     table.check_total_of_rows()
-    rows = TableRows(table, {} if headers.find(table, "id") else {"id": TableField(("id", "number"), ids_in)})
+    rows = TableRows(
+        table, {} if headers.find(table, "id") else {"id": TableField(("id", "number"), volcano_ids_in)}
+    )
     _add_identity(rows, headers)
     _add_details(rows, headers)
     if table.is_file:
@@ -151,9 +154,9 @@ def _add_identity(rows: TableRows, headers: Headers) -> list[Column]:
     if number is None and (name is None or name.holds_numbers()):
         number, name = name or rows.table.find("id"), None
     if number:
-        rows.add_columns("id", ids_in, number)
+        rows.add_columns("id", volcano_ids_in, number)
     if name:
-        rows.add_columns("name", Column.texts, name)
+        rows.add_columns("name", Column.names, name)
     return list(filter(None, (number, name)))
 
 

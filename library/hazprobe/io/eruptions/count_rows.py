@@ -45,8 +45,8 @@ _FREQUENCY = (
 )
 _LAYOUT = {
     "volcanoes": TableField(_FREQUENCY, read_count),
-    "id": TableField((*labels.VOLCANO_NUMBER, "id"), labels.ids_in),
-    "name": TableField(("volcano name", "name", "volcano")),
+    "id": TableField((*labels.VOLCANO_NUMBER, "id"), labels.volcano_ids_in),
+    "name": TableField(("volcano name", "name", "volcano"), Column.names),
     "group": TableField(("group", "region"), labels.groups_in),
     "country": TableField(("country",)),
     "lon": TableField(labels.LONGITUDE, labels.longitudes_in),

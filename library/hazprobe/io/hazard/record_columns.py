@@ -59,7 +59,7 @@ def _period_edges(column: Column) -> list[Moment | None]:
 _longitudes = partial(known_numbers, least=-180, most=360)
 _latitudes = partial(known_numbers, least=-90, most=90)
 RECORD_COLUMNS = {
-    "site": TableField(SITE, codes_in),
+    "site": TableField(SITE, partial(Column.names, read=codes_in)),
     "network": TableField(("network", "#network", "network code"), codes_in),
     "lon": TableField(LONGITUDE, _longitudes),
     "lat": TableField(LATITUDE, _latitudes),

@@ -201,7 +201,7 @@ def _known_flatfile(table: Table, layout: FlatfileLayout) -> RecordSet:
         if (plain := table.find(*headers)) and plain.field:
             rows.add_columns(field, read, plain)
         elif usual:
-            rows.add_columns(field, read, *(usual[:1] if read is codes_in else usual))
+            rows.add_columns(field, read, *(usual[:1] if field in ("site", "network", "event") else usual))
     _trust_other_columns(rows, table)
     needs_window = not record_columns.has_fields("year", "value")(table.names)
     found = RecordSet(rows, layout=layout.owner, needs_window=needs_window)

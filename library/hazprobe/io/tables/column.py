@@ -24,6 +24,7 @@ class Grid:
     numbers: Sequence[int]
     cells: Sequence[Sequence[Cell]]
     notation: Notation
+    is_file: bool = True
 
     @cached_property
     def flat(self) -> list[Cell]:
@@ -105,6 +106,13 @@ class Column:
     def texts(self) -> list[str | None]:
         """Return each cell's text, or None for a blank. NA, N/A, NaN, null and a lone dash are blanks."""
         return list(map(self._filled_texts.get, self._cells))
+
+    def names(self, read: Callable[["Column"], list[str | None]] = texts) -> list[str | None]:
+        """Return what `read` does. But a data frame has its own mark for a blank, so there NA is a name."""
+        if self._rows.is_file:
+            return read(self)
+        pairs = zip(read(self), map(self._texts.get, self._cells), strict=True)
+        return [found or (text if text == "NA" else None) for found, text in pairs]
 
     def text(self, index: int) -> str:
         return cell_text(self._cells[index])

@@ -22,6 +22,10 @@ def ids_in(column: Column) -> list[str | None]:
     return (column if is_plain else column.edited(plain_id)).texts()
 
 
+def volcano_ids_in(column: Column) -> list[str | None]:
+    return column.names(ids_in)
+
+
 def groups_in(column: Column) -> list[str | None]:
     return first_spellings(column.texts())
 

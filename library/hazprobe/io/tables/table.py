@@ -57,7 +57,7 @@ class Table:
         everything = [header, *(cells for _, cells in body)]
         notation = Notation(sheet.delimiter, lambda: chain.from_iterable(everything))
         total_rows = totals.total_rows(everything[1:], names)
-        if total_rows and not (self.is_file or totals.ends_with_sums(everything[1:], total_rows)):
+        if total_rows and not (self.is_file or totals.proves_totals(everything[1:], total_rows)):
             # A data frame is taken as it is meant, unless its own numbers prove it to hold totals.
             self.remarks.append(
                 f"In {name}, row {body[min(total_rows)][0]} has the label of a total, but was read as data."
@@ -66,7 +66,9 @@ class Table:
 
         def rows_where(total: bool) -> Grid:
             chosen = [row for index, row in enumerate(body) if (index in total_rows) == total]
-            return Grid(name, [number for number, _ in chosen], [cells for _, cells in chosen], notation)
+            return Grid(
+                name, [number for number, _ in chosen], [cells for _, cells in chosen], notation, self.is_file
+            )
 
         self._rows, self._totals = rows_where(False), rows_where(True)
         if limit and (len(self) > most or len(body) == most + SPARE_ROWS):

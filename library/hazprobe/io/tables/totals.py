@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 
 from hazprobe.data.names import Cell, cell_text, header_key, text_in
 from hazprobe.io.tables.column import Column, Grid
@@ -14,6 +14,7 @@ from hazprobe.io.tables.notation import is_number, readings_of
 ROUNDING = 0.01
 """How far, relatively, a sum of fractions may be from its printed value."""
 MOST_WORDS_IN_A_TOTAL_ROW = 3
+_LONG_LIST = 10
 
 _WORD = r"(?:(?:grand|sub|row|column)[ _-]?)?(?:total[es]?|totales|sums?|summe|suma|somme|gesamt|σ|∑)"
 _TOTAL = re.compile(rf"{_WORD} ?:?", re.IGNORECASE)
@@ -133,7 +134,11 @@ def _mismatch(printed: float, found: float, line: str) -> str:
     )
 
 
-def ends_with_sums(rows: Sequence[Sequence[Cell]], labelled: set[int]) -> bool:
-    """Tell whether the last row is one of the `labelled`, and is the sum of those that are not."""
-    others = [row for index, row in enumerate(rows) if index not in labelled]
-    return len(rows) - 1 in labelled and _is_sum(rows[-1], others, least_terms=2)
+def proves_totals(rows: Sequence[Sequence[Cell]], labelled: set[int]) -> bool:
+    """Tell whether one of the `labelled` rows sums the rows above it, or counts the rows of a long list."""
+    for before, index in pairwise([-1, *sorted(labelled)]):
+        if _is_sum(rows[index], rows[before + 1 : index], least_terms=2):
+            return True
+    others = len(rows) - len(labelled)
+    numbers = [readings_of(cell_text(cell)) for cell in rows[max(labelled)]]
+    return others >= _LONG_LIST and [readings[0] for readings in numbers if readings] == [others]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from hazprobe.findings.eruptions.eruption_outlook import NO_UNREST, name_of, years_ahead
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import ranking as rankings
 from hazprobe.reports.eruptions.sections import intake_section, recording_table, titled, years_label
-from hazprobe.reports.page import Block, Finding, Page, Panel, Table, pair_table
+from hazprobe.reports.page import Block, Finding, Page, Table, pair_table
 from hazprobe.results.eruptions import eruption_outlook as results
 from hazprobe.results.eruptions.eruption_outlook import EruptionOutlookResult, VolcanoOutlook
 from hazprobe.results.eruptions.ranking import Ranking

@@ -7,9 +7,10 @@ from itertools import groupby
 from hazprobe.findings.eruptions import frequency_magnitude as findings
 from hazprobe.findings.eruptions.frequency_magnitude import how_often, place_of
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import size_curves as curves
 from hazprobe.reports.eruptions.sections import intake_section, years_label
-from hazprobe.reports.page import Block, Finding, Page, Panel, Section, Table
+from hazprobe.reports.page import Block, Finding, Page, Section, Table
 from hazprobe.reports.verdicts import p_note
 from hazprobe.results.eruptions import frequency_magnitude as results
 from hazprobe.results.eruptions.frequency_magnitude import FrequencyMagnitudeResult, size_words

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, titled
 from hazprobe.reports.histograms import Comparison, comparison_chart, statistic
-from hazprobe.reports.page import Block, Finding, Hidden, Page, Panel, Table
+from hazprobe.reports.page import Block, Finding, Hidden, Page, Table
 from hazprobe.reports.verdicts import p_note, verdict
 from hazprobe.results.eruptions.fit import DATE_TESTS
 from hazprobe.results.eruptions.model_check import Check, ModelCheckResult

@@ -8,8 +8,9 @@ import numpy as np
 from hazprobe.findings.eruptions.posterior import is_led_by_tail, read_off
 from hazprobe.inputs.eruptions.priors import LogUniformPrior
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions.sections import PARAMETERS, period_labels
-from hazprobe.reports.page import Block, Panel, Table
+from hazprobe.reports.page import Block, Table
 from hazprobe.results.distributions import Distribution, ReturnPeriod
 from hazprobe.results.eruptions.posterior import Margin, PosteriorResult
 from hazprobe.schema import Model

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hazprobe.reports import axes, charts
-from hazprobe.reports.page import IN_TABLE, Block, Panel, Table
+from hazprobe.reports.axes import Panel
+from hazprobe.reports.page import IN_TABLE, Block, Table
 from hazprobe.results.eruptions.ranking import RankedT, Ranking
 from hazprobe.wording import counted, percent
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions.sections import PARAMETERS, SOURCE, assumptions, intake_section, titled
-from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Panel, Table
+from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Table
 from hazprobe.reports.verdicts import p_note, verdict
 from hazprobe.results.eruptions.verification import Coverage, Quantity, VerificationResult
 from hazprobe.wording import counted, level, number, p_value, short

@@ -2,10 +2,11 @@
 
 from hazprobe.findings.hazard.model_comparison import by_name, finding
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.hazard.intake import intake_section
 from hazprobe.reports.hazard.ontological_view import place_name
 from hazprobe.reports.maps import Mark, Style, station_map
-from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Panel, Section, Table
+from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Section, Table
 from hazprobe.results.hazard.model_comparison import ComparisonResult, StationShare
 from hazprobe.wording import counted, exact, expected_count, level, number, p_value, short
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from hazprobe.reports import axes, charts
+from hazprobe.reports.axes import Panel
 from hazprobe.reports.hazard.ontological_view import Featured, ResultView, place_name, stands_out
 from hazprobe.reports.maps import Mark, Style, station_map
-from hazprobe.reports.page import Block, Panel
+from hazprobe.reports.page import Block
 from hazprobe.results.hazard.ontological_test import BranchCurves, RowTest
 from hazprobe.wording import counted, exact, short
 
