@@ -115,6 +115,13 @@ def test_a_refusal_stands_beside_its_field_and_keeps_what_was_typed(service, typ
     assert not page.xpath("//script")
 
 
+def test_a_form_opens_with_the_inputs_that_state_the_question(service):
+    page = html.fromstring(service.http.get("/processes/ontological-test", headers=BROWSER).text)
+
+    typed = page.xpath("//*[starts-with(@name, 'input-')]/@name")
+    assert typed[:2] == ["input-threshold", "input-return-period"]
+
+
 def test_a_form_that_the_store_refuses_is_kept_too(own_service):
     service, typed = own_service(max_unfinished_jobs=1), {"inputs": '{"gate": "never"}'}
     job_of(send(service, "drill", typed))

@@ -34,6 +34,8 @@ class Option:
     """How to type such a value."""
     more: str = ""
     """What a programmer should know besides."""
+    leads: bool = False
+    """It states what is asked, so its flag and its form field come before the others."""
 
     def __iter__(self) -> Iterator[Any]:
         sentences = [self.help, self.more, self.unset and f"Default: {self.unset}."]

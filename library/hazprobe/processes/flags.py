@@ -89,7 +89,7 @@ def flags_of(keywords: Mapping[str, Keyword]) -> list[Flag]:
             flags.append(
                 Flag(option.flag or name.replace("_", "-"), keyword.path, option, convert, keyword.is_list)
             )
-    return sorted(flags, key=lambda flag: order.index(flag.path.partition(".")[0]))
+    return sorted(flags, key=lambda flag: (not flag.option.leads, order.index(flag.path.partition(".")[0])))
 
 
 def _yes_or_no(text: str) -> bool:

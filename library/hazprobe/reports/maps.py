@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hazprobe.arrays import Floats
 from hazprobe.reports import axes
-from hazprobe.reports.axes import Panel
+from hazprobe.reports.axes import Figure, Panel
 from hazprobe.reports.coastlines import CREDIT, outlines
 from hazprobe.reports.page import Block, Chart
 from hazprobe.wording import exact, short
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_LABELS = 12
 _MOST_VECTOR_MARKS = 2_000

@@ -107,6 +107,7 @@ class CatalogueOptions(AnySizeOptions):
             label="Smallest VEI",
             unset="none; a catalogue needs one",
             more="Give this or `min_magnitude`.",
+            leads=True,
         ),
     ] = None
     min_magnitude: Number | None = None

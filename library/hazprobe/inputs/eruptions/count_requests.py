@@ -64,6 +64,7 @@ class EruptionModel(Model):
             parse=parse_period,
             typing="Type them as 1600-1799 and 1800-2020:1. P is the share of eruptions that were recorded: "
             "0.9, or uniform on 0..0.9.",
+            leads=True,
         ),
     ] = Field(min_length=1)
     priors: Priors = Field(default_factory=Priors)

@@ -51,6 +51,7 @@ class HazardRequest(Model):
             "LEVEL",
             unset="none; curves need this or a return period",
             more="With `series`, it may be a list.",
+            leads=True,
         ),
     ] = None
     return_period_years: Annotated[
@@ -60,6 +61,7 @@ class HazardRequest(Model):
             "YEARS",
             flag="return-period",
             label="Return period, in years",
+            leads=True,
         ),
     ] = None
     imt: Annotated[

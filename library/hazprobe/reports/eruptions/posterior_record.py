@@ -1,12 +1,11 @@
 """How complete the record is, and whether its dates agree with steady rates."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hazprobe.reports import axes, charts
-from hazprobe.reports.axes import Panel
+from hazprobe.reports.axes import Figure, Panel
 from hazprobe.reports.eruptions.sections import period_labels, recording_table, years_label
 from hazprobe.reports.page import Block, Chart, Table
 from hazprobe.reports.verdicts import p_note
@@ -14,9 +13,6 @@ from hazprobe.results.eruptions.fit import DATE_TESTS, DatedRecord
 from hazprobe.results.eruptions.posterior import Group, Margin, PosteriorResult
 from hazprobe.schema import Model
 from hazprobe.wording import level, listed, number, p_value, percent, short
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_GROUPS = 30
 _MOST_PERIODS = 3

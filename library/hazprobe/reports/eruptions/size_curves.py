@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hazprobe.eruptions.sizes.counts import MIN_VEI
 from hazprobe.findings.eruptions.frequency_magnitude import place_of, years_interval
 from hazprobe.reports import axes, charts
-from hazprobe.reports.axes import Panel
+from hazprobe.reports.axes import Figure, Panel
 from hazprobe.reports.page import IN_TABLE, Block, Chart, Table
 from hazprobe.results.eruptions import frequency_magnitude as results
 from hazprobe.results.eruptions.frequency_magnitude import LEADING_SIZE, FrequencyMagnitudeResult, RankedSize
 from hazprobe.wording import counted, percent, short
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 PLACES = range(len(MIN_VEI))
 TICKS = [f"{vei}+" if vei else "any" for vei in MIN_VEI]
