@@ -1,10 +1,12 @@
 """Made-up fields, read in pieces of a few rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from hazprobe.errors import InputError
 from hazprobe.io.hazard import fields
+from hazprobe.processes.arguments import read_uploads
 from hazprobe.uploads import Upload
 from tests.tables.saved import zipped
 
@@ -41,3 +43,21 @@ def test_the_limits_count_the_values_that_are_kept(set_limit):
 def test_a_row_without_end_is_not_gathered():
     with pytest.raises(InputError, match="a row without end"):
         above(0.5, ROWS + "0" * 20_000)
+
+
+def above_in_frames(values):
+    frames = [
+        pd.DataFrame({"event_id": [0, 1], "gmv_PGA": values, "site_id": 0}),
+        pd.DataFrame({"event_id": [0, 1], "rlz_id": 0}),
+        pd.DataFrame({"site_id": [0], "lon": 10, "lat": 45}),
+    ]
+    return fields.FieldExport(read_uploads({"fields": frames})["fields"]).above("PGA", np.zeros(1), [0])
+
+
+def test_every_row_of_a_data_frame_is_read():
+    assert above_in_frames([0.3, 0.4]).values.tolist() == [0.3, 0.4]
+
+
+def test_a_word_among_a_data_frames_values_is_refused():
+    with pytest.raises(InputError, match="no plain number"):
+        above_in_frames([0.3, "strong"])
