@@ -1,7 +1,6 @@
 """The functions that read data once, from files, data frames or typed rows, for any number of questions."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
@@ -11,6 +10,7 @@ from hazprobe.data.eruptions.counts import Counts
 from hazprobe.data.hazard.model import HazardModel, UnstatedError
 from hazprobe.data.hazard.records import Records
 from hazprobe.data.rows import DataObject
+from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.catalogue import CatalogueColumn
 from hazprobe.inputs.eruptions.counts import LaterCountRow
 from hazprobe.inputs.eruptions.dated_requests import DatedRequest
@@ -104,6 +104,8 @@ def read_counts(counts: File | TypedRowsInput, *, tables: TableInputs | None = N
     """
     call = _call("posterior", counts=counts, tables=tables)
     given = validate(_CountsInput, call.inputs)
+    if not (call.uploads or given.counts):
+        raise InputError.at("counts", "is needed: give a path, a data frame or a list of rows")
     found = counts_in(call.uploads, given.tables) if call.uploads else typed_counts(given.counts)
     found.rows.convert_all()
     return _recorded(found, call)
@@ -151,8 +153,10 @@ def read_hazard_model(
     call = call._replace(inputs=with_values(call.inputs, options.items()))
     request = validate(HazardRequest, call.inputs)
     found = model_in(guided(call.uploads, request.tables).get("ensemble", ()))
-    with suppress(UnstatedError):
+    try:
         found.ensemble(request.ensemble)
+    except UnstatedError as error:
+        found.unstated = error
     return _recorded(found, call)
 
 

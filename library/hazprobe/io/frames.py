@@ -48,7 +48,7 @@ class FrameSource(Source):
 
 
 def _cells(column: Any) -> list[Cell]:
-    if str(column.dtype).lower() == "float32":
+    if str(column.dtype).lower() in ("float16", "float32"):
         # Widened as it stands, 0.1 would become 0.10000000149, and exceed a threshold of 0.1.
         column = column.astype("string").astype("Float64")
     return [

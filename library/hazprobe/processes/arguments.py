@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_json
 
+from hazprobe.data.eruptions.catalogue import Catalogue
 from hazprobe.data.hazard.model import HazardModel
 from hazprobe.data.rows import DataObject, Ready
 from hazprobe.errors import InputError
@@ -66,13 +67,14 @@ def _is_file(value: object) -> bool:
     return isinstance(value, str | os.PathLike) or hasattr(value, "to_csv")
 
 
-def _read_file(part: str, file: Any) -> Upload:
+def _read_file(part: str, file: Any, number: int | None) -> Upload:
     if isinstance(file, str | os.PathLike):
         return _read_path(file)
     if not _is_file(file):
         raise InputError.at(part, "must be a path or a data frame")
     if (pandas := sys.modules.get("pandas")) and isinstance(file, pandas.DataFrame):
-        return Upload(name := f"{part} (data frame)", FrameSource(name, file))
+        name = f"{part} (data frame {number})" if number else f"{part} (data frame)"
+        return Upload(name, FrameSource(name, file))
     # An index with a name is data. One without only numbers the rows, and would pass for a column.
     names = getattr(getattr(file, "index", None), "names", None)
     return Upload(f"{part}.csv", (file.to_csv() if names is None else file.to_csv(index=any(names))).encode())
@@ -85,7 +87,11 @@ def _listed(value: Any) -> list[Any]:
 
 def read_uploads(parts: Mapping[str, Files | None]) -> Uploads:
     files = {part: _listed(given) for part, given in parts.items() if given is not None}
-    return {part: [_read_file(part, file) for file in own] for part, own in files.items() if own}
+    return {
+        part: [_read_file(part, file, number if len(own) > 1 else None) for number, file in enumerate(own, 1)]
+        for part, own in files.items()
+        if own
+    }
 
 
 class Call(NamedTuple):
@@ -168,21 +174,20 @@ def _with_data(process: AnyProcess, call: Call, keyword: str, data: object) -> C
     def in_role(path: str) -> str:
         return ".".join(part if step == own else step for step in path.split("."))
 
-    for path in map(in_role, (*data.PARTS, *data.SETTLED, *(f"tables.{each}" for each in data.PARTS))):
+    stated = {in_role(path): value for path, value in data.inputs.items()}
+    changed = [path for path, value in stated.items() if _value_at(call.inputs, path) != value]
+    settled = map(in_role, (*data.PARTS, *data.SETTLED, *(f"tables.{each}" for each in data.PARTS)))
+    for path in (*settled, *changed):
         is_set = _value_at(call.inputs, path) is not None and not (
             isinstance(data, HazardModel) and path == part
         )
         if is_set or path in call.uploads:
             raise InputError.at(path, f"was settled when the {type(data).__name__} was read. Give it there")
-    fields = process.request_model.model_fields
-    values = [
-        (in_role(path), value)
-        for path, value in data.inputs.items()
-        # The questions on counts take a catalogue's typed volcanoes only from the object.
-        if _value_at(call.inputs, in_role(path)) is None and not (path == "volcanoes" and "counts" in fields)
-    ]
     uploads = {**call.uploads, **{in_role(name): files for name, files in data.uploads.items()}}
-    return Call(with_values(call.inputs, values), uploads, {**call.ready, part: data})
+    if isinstance(data, Catalogue) and "counts" in process.file_parts and stated.pop("volcanoes", None):
+        # The questions on counts have no input for typed volcanoes, so a service gets them as tables.
+        uploads |= read_uploads({"eruptions": data.eruptions, "volcanoes": data.volcanoes})
+    return Call(with_values(call.inputs, stated.items()), uploads, {**call.ready, part: data})
 
 
 def _value_at(inputs: Any, path: str) -> Any:

@@ -45,10 +45,10 @@ def test_a_row_without_end_is_not_gathered():
         above(0.5, ROWS + "0" * 20_000)
 
 
-def above_in_frames(values):
+def above_in_frames(values, events=(0, 1), listed=2):
     frames = [
-        pd.DataFrame({"event_id": [0, 1], "gmv_PGA": values, "site_id": 0}),
-        pd.DataFrame({"event_id": [0, 1], "rlz_id": 0}),
+        pd.DataFrame({"event_id": events, "gmv_PGA": values, "site_id": 0}),
+        pd.DataFrame({"event_id": [0, 1], "rlz_id": 0}).head(listed),
         pd.DataFrame({"site_id": [0], "lon": 10, "lat": 45}),
     ]
     return fields.FieldExport(read_uploads({"fields": frames})["fields"]).above("PGA", np.zeros(1), [0])
@@ -61,3 +61,14 @@ def test_every_row_of_a_data_frame_is_read():
 def test_a_word_among_a_data_frames_values_is_refused():
     with pytest.raises(InputError, match="no plain number"):
         above_in_frames([0.3, "strong"])
+
+
+@pytest.mark.parametrize("event", [0.5, np.nan])
+def test_an_event_that_is_no_whole_number_is_not_taken_for_another(event):
+    with pytest.raises(InputError, match=r"data frame 1.*event_id.*no whole number"):
+        above_in_frames([0.3, 0.4], [0, event])
+
+
+def test_an_empty_data_frame_of_events_is_refused():
+    with pytest.raises(InputError, match="no events"):
+        above_in_frames([0.3, 0.4], listed=0)

@@ -1,7 +1,8 @@
 """A catalogue: a list of eruptions, joined to a list of volcanoes."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -107,12 +108,22 @@ class Catalogue(DataObject):
 
     @property
     def eruptions(self) -> "DataFrame":
-        """A frame with a row for each eruption row, whether or not a question would count it."""
+        """A frame with one row for each eruption, whether or not a question would count it.
+
+        `read_catalogue` knows its headers, so it can be edited and read again.
+        """
         rows = self.eruption_rows
-        frame = rows.to_frame(("id", "name", "year", "end", "vei", "magnitude"))
-        standings = [str(standing or "confirmed") for standing in rows["standing"]]
-        frame.insert(len(frame.columns) - 1, "category", standings)
-        return frame
+        repeated = self._repeated_eruptions([rows["vei"], rows["magnitude"], rows["standing"]])
+        ends = self._last_ends(repeated)
+        fields = {"volcano_id": "id", "name": "name", "year": "year", "vei": "vei", "magnitude": "magnitude"}
+        columns = {header: rows[field] for header, field in fields.items() if field in rows}
+        columns |= {
+            "end_year": [None if end == math.inf else end for end in ends],
+            "continuing": [end == math.inf for end in ends],
+            "category": [str(standing or "confirmed") for standing in rows["standing"]],
+            "source": [rows.location(row, "") for row in range(len(rows))],
+        }
+        return frame_of(columns).drop(index=list(repeated)).reset_index(drop=True)
 
     def __repr__(self) -> str:
         eruptions = counted(len(self.eruption_rows), "eruption")
@@ -190,14 +201,21 @@ class Catalogue(DataObject):
     def _eruptions_by(self, scale: Scale, include_uncertain: bool) -> list[Eruption]:
         """Return one eruption for each row, with its size on `scale`, and with repeated rows marked."""
         rows = self.eruption_rows
-        years, sizes, ends = rows["year"], rows[scale], list(rows["end"])
         flaws = [
             None if own == DropReason.UNCERTAIN and include_uncertain else own for own in rows["standing"]
         ]
-        for row, first in self._repeated_eruptions([sizes, flaws]).items():
+        repeated = self._repeated_eruptions([rows[scale], flaws])
+        for row in repeated:
             flaws[row] = DropReason.DUPLICATE
+        ends = self._last_ends(repeated)
+        return list(map(Eruption, self._volcano_of, rows["year"], rows[scale], flaws, ends))
+
+    def _last_ends(self, repeated: Mapping[int, int]) -> list[float | None]:
+        """Return each row's end year. An eruption's first row takes the last end of all its rows."""
+        ends = list(self.eruption_rows["end"])
+        for row, first in repeated.items():
             ends[first] = max((end for end in (ends[first], ends[row]) if end is not None), default=None)
-        return list(map(Eruption, self._volcano_of, years, sizes, flaws, ends))
+        return ends
 
     def _repeated_eruptions(self, used: Sequence[Sequence[Any]]) -> dict[int, int]:
         """Map each row that repeats an eruption to that eruption's first row.

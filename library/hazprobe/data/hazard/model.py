@@ -134,6 +134,8 @@ class HazardModel(DataObject):
     SETTLED = ("ensemble.beta", "ensemble.probabilities", "ensemble.levels", "ensemble.sites")
 
     read: Callable[[EnsembleInput], Ensemble | None]
+    unstated: UnstatedError | None = None
+    """Why no curves could be chosen when the files were read."""
 
     def __post_init__(self) -> None:
         self._ensembles: dict[Hashable, Ensemble | None] = {}
@@ -151,7 +153,9 @@ class HazardModel(DataObject):
 
     @property
     def sites(self) -> "DataFrame":
-        """A frame with a row for each site. It is empty until one measure's curves have been read."""
+        """A frame with a row for each site. It needs the curves of one measure to have been chosen."""
+        if self.unstated and not self._ensembles:
+            raise self.unstated
         ensemble = next(iter(self._ensembles.values()), None)
         return frame_of([asdict(site) for site in ensemble.sites] if ensemble else [])
 

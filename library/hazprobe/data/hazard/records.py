@@ -141,7 +141,8 @@ class Records(DataObject):
         part = part or ("observations" if self.counts else "series")
         if not self.sets.get(part):
             raise InputError.at("part", f"must be one of {', '.join(filter(self.sets.get, self.sets))}")
-        return self.rows(part).to_frame(ROW_MODELS[part].model_fields)
+        motions = [field for each in self.sets[part] for field in each.motions if field != "peak"]
+        return self.rows(part).to_frame([*ROW_MODELS[part].model_fields, *motions])
 
     def __repr__(self) -> str:
         sizes = [f"{len(self.rows(part)):,} of {part}" for part, sets in self.sets.items() if sets]

@@ -61,6 +61,7 @@ def unused_columns(table: Table, columns: Mapping[str, Column], values: Values) 
 
 
 def check_no_row_sums_the_others(table: Table, values: Values) -> None:
+    """In a data frame a sum is no sign of a total, unless its label is blank or is like pandas' "All"."""
     records, frequencies = values["eruptions"], values.get("volcanoes")
     sums, volcanoes = [sum(counts) for counts in zip(*records, strict=True)], sum(frequencies or ())
     for index, record in enumerate(records if len(records) > 2 else ()):
@@ -71,7 +72,7 @@ def check_no_row_sums_the_others(table: Table, values: Values) -> None:
         for_everything = any(_EVERYTHING.match(own[index] or "") for own in named)
         unlabelled = named and all(own[index] is None and own.count(None) == 1 for own in named)
         # Among frequencies, the fullest record often comes last and may well be such a sum.
-        no_chance = not frequencies and sum(map(any, records)) > TELLING_ROWS
+        no_chance = table.is_file and not frequencies and sum(map(any, records)) > TELLING_ROWS
         if for_everything or (is_sum and index in (0, len(records) - 1) and (unlabelled or no_chance)):
             raise InputError.at(
                 table.location(index),

@@ -19,6 +19,7 @@ from hazprobe.wording import some_quoted
 
 ONE_PERIOD = ("eruptions", "recorded eruptions")
 """What the counts may be called when there is only one period."""
+_LATER = ("later eruptions", "later")
 LARGEST_COUNT = 10**9
 
 
@@ -63,6 +64,10 @@ def read_count_rows(table: Table) -> Counts:
     rows = TableRows(table, _LAYOUT)
     for column in _dated_counts(table) or filter(None, [table.find(*ONE_PERIOD)]):
         rows.add_columns(column.name, read_count, column)
+    # The object's own frame must have every column that a question could use.
+    others = [column for column, (_, meaning) in _spans(table).items() if meaning not in (None, "eruptions")]
+    for column in filter(None, [*others, table.find("years observed"), table.find(*_LATER)]):
+        rows.add_columns(column.name, Column.optional_numbers, column)
     return Counts(rows, partial(_in_periods, rows))
 
 
@@ -77,8 +82,7 @@ def _in_periods(rows: TableRows, periods: Sequence[Span], later: Span | None) ->
         columns["later_eruptions"], values["later_eruptions"] = _later_counts(table, later, frequencies)
     unused = count_misreads.unused_columns(table, columns, values)
     _check_totals(table, columns, frequencies)
-    if table.is_file:
-        count_misreads.check_no_row_sums_the_others(table, values)
+    count_misreads.check_no_row_sums_the_others(table, values)
     count_misreads.check_rows_are_not_sums(table, columns, values)
     kept = [index for index in range(len(table)) if frequencies is None or frequencies[index]]
     if not kept:
@@ -164,7 +168,7 @@ def _years_observed(columns: Columns, periods: Sequence[Span], rows: int) -> lis
 
 
 def _later_counts(table: Table, later: Span, frequencies: Sequence[int] | None) -> tuple[Column, list[int]]:
-    named = table.find("later eruptions", "later") or _column_for(table, later, "later_eruptions")
+    named = table.find(*_LATER) or _column_for(table, later, "later_eruptions")
     column = named or _column_for(table, later, "eruptions")
     if column is None:
         raise InputError.at(

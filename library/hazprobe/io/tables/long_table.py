@@ -50,10 +50,10 @@ class LongTable:
         row_type = np.dtype([(f"column {index}", kind) for index, (_, kind) in enumerate(columns)])
         if isinstance(source := self.upload.source, FrameSource):
             body = source.frame.iloc[self.head.header_number + 1 :]
-            try:
-                yield [body.iloc[:, column.position].to_numpy().astype(kind) for column, kind in columns]
-            except (ValueError, TypeError):
-                raise InputError.at(self.name, "has a cell that is no plain number") from None
+            if len(body):
+                yield [
+                    _typed(body.iloc[:, column.position].to_numpy(), column, kind) for column, kind in columns
+                ]
             return
         delimiter = self.head.delimiter
         with io.TextIOWrapper(source.open(), "utf-8-sig", "replace") as text:
@@ -75,3 +75,14 @@ class LongTable:
                         f"one is cut short, or is not plain numbers with decimal points. {self.advice}",
                     ) from None
                 done += len(piece)
+
+
+def _typed(cells: NDArray[Any], column: Column, kind: str) -> NDArray[Any]:
+    try:
+        # A cast alone would cut 3.5 to 3, and make a number of a blank.
+        if np.dtype(kind).kind == "i" and (cells.astype(float) % 1 != 0).any():
+            raise ValueError
+        return cells.astype(kind)
+    except (ValueError, TypeError):
+        whole = "whole" if np.dtype(kind).kind == "i" else "plain"
+        raise column.error(None, f"has a cell that is no {whole} number") from None
