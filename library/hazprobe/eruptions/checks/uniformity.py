@@ -11,7 +11,6 @@ from hazprobe.eruptions.checks.bands import Bands, binomial_tails
 from hazprobe.significance.tails import Tails
 from hazprobe.significance.verdict import bonferroni
 
-CHECKS_A_QUANTITY = 3
 _LEAST_SCORE = 1e-7
 """The integration leaves out about this much of each tail, so a right fit can score 0 or 1."""
 _NORMAL_95 = float(special.ndtri(0.975))
