@@ -72,9 +72,11 @@ class Settings(BaseSettings):
     """Each has a port, unless any will do."""
     api_keys: Annotated[dict[bytes, str], NoDecode] = {}
     """Owners, by the SHA-256 of their keys."""
+    operator_key: SecretStr | None = None
     retention_days: PositiveFloat | None = None
     lease_seconds: float = Field(default=10, ge=1)
     time_limit_seconds: PositiveFloat = 600
+    max_job_seconds: PositiveFloat = 7200
     shutdown_seconds: float = Field(default=5, ge=0)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
