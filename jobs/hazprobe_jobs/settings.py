@@ -42,16 +42,6 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _splits_cleanly(url: str) -> bool:
-    """If not, pieces of a password pass for the host or the port, and libraries quote them in errors."""
-    try:
-        parts = urlsplit(url)
-        is_port_usable = parts.port != 0
-    except ValueError:
-        return False
-    return is_port_usable and (parts.scheme == "unix" or "@" not in parts.path + parts.query + parts.fragment)
-
-
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="HAZPROBE_", env_ignore_empty=True, frozen=True, allow_inf_nan=False
@@ -64,6 +54,7 @@ class Settings(BaseSettings):
         default_factory=lambda: user_data_path("hazprobe")
     )
     redis_url: SecretStr | None = None
+    redis_password: SecretStr | None = None
     redis_max_memory: ByteSize = Field(default=ByteSize(2 * 2**30), ge=4 * 2**20)
     min_free_disk: ByteSize = ByteSize(256 * 2**20)
     files_url: str | None = None
@@ -97,10 +88,10 @@ class Settings(BaseSettings):
     @field_validator("redis_url")
     @classmethod
     def _check_url(cls, url: SecretStr | None) -> SecretStr | None:
-        if url and not url.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
-            raise ValueError("must begin with redis://, rediss:// or unix://")
-        if url and not _splits_cleanly(url.get_secret_value()):
-            raise ValueError("is not like redis://:PASSWORD@HOST:PORT/0; percent-encode the password")
+        if url:
+            from hazprobe_jobs.store.redis_url import read_url  # redis-py is slow to import
+
+            read_url(url.get_secret_value())
         return url
 
     @field_validator("files_url")
@@ -153,9 +144,13 @@ class Settings(BaseSettings):
 
     @property
     def store_url(self) -> str:
-        if self.redis_url:
-            return self.redis_url.get_secret_value()
-        return f"unix://{quote(str(self.socket_path))}"
+        if not self.redis_url:
+            return f"unix://{quote(str(self.socket_path))}"
+        url = self.redis_url.get_secret_value()
+        if not self.redis_password:
+            return url
+        # A password that the URL has already comes first, and so stands.
+        return f"{url}{'&' if '?' in url else '?'}password={quote(self.redis_password.get_secret_value())}"
 
 
 def load_limits() -> None:

@@ -1,14 +1,15 @@
 """Wakes long polls when their job ends. One subscription serves the whole process."""
 
 import asyncio
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from redis import RedisError
-from redis.asyncio import Redis
+from redis import Redis, RedisError
 
-from hazprobe_jobs.store.database import ENDED_CHANNEL, TIMEOUT_SECONDS
+from hazprobe_jobs.store.connections import connection_pool
+from hazprobe_jobs.store.database import ENDED_CHANNEL
 
 RECONNECT_SECONDS = 0.5
 
@@ -32,15 +33,31 @@ class Endings:
                 del self._waiting[job_id]
 
     async def listen(self, url: str) -> None:
-        client: Any = Redis.from_url(
-            url, protocol=2, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS
-        )
-        while True:
-            with suppress(RedisError, OSError):
-                async with client.pubsub(ignore_subscribe_messages=True) as subscription:
-                    await subscription.subscribe(ENDED_CHANNEL)
-                    while True:
-                        if message := await subscription.get_message(timeout=60):
-                            for ended in self._waiting.get(message["data"].decode(), ()):
-                                ended.set()
-            await asyncio.sleep(RECONNECT_SECONDS)
+        loop, stopped = asyncio.get_running_loop(), threading.Event()
+
+        def announce(job_id: str) -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(self._wake, job_id)
+
+        threading.Thread(target=_relay, args=(url, announce, stopped), name="endings", daemon=True).start()
+        try:
+            await loop.create_future()
+        finally:
+            stopped.set()
+
+    def _wake(self, job_id: str) -> None:
+        for ended in self._waiting.get(job_id, ()):
+            ended.set()
+
+
+def _relay(url: str, announce: Callable[[str], None], stopped: threading.Event) -> None:
+    client: Any = Redis(connection_pool=connection_pool(url))
+    while not stopped.is_set():
+        try:
+            with client.pubsub(ignore_subscribe_messages=True) as subscription:
+                subscription.subscribe(ENDED_CHANNEL)
+                while not (stopped.is_set() or subscription.connection.is_outdated):
+                    if message := subscription.get_message(timeout=RECONNECT_SECONDS):
+                        announce(message["data"].decode())
+        except (RedisError, OSError):
+            stopped.wait(RECONNECT_SECONDS)

@@ -15,6 +15,7 @@ from celery.worker.state import maybe_shutdown
 from hazprobe_jobs.logs import configure_logging
 from hazprobe_jobs.settings import Settings, load_settings
 from hazprobe_jobs.store.broker import QUEUE, celery_app
+from hazprobe_worker.idle import release_when_idle
 from hazprobe_worker.keeper import Keeper
 
 RECYCLE_KIBIBYTES = 2**20
@@ -73,6 +74,7 @@ def run_worker(settings: Settings) -> int:
     app.set_current()
     name = f"{secrets.token_hex(4)}@{socket.gethostname()}"
     keeper = Keeper(settings, name)
+    release_when_idle(settings, name)
 
     def on_ready(**_: object) -> None:
         log.info("worker ready", worker=name, slots=settings.workers)

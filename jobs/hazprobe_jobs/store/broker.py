@@ -1,18 +1,17 @@
 """Celery's part: messages that name a step. The record is the truth, so one may be lost or come twice."""
 
 from collections.abc import Iterable
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import structlog
 from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from hazprobe_jobs.store.database import TIMEOUT_SECONDS
 from hazprobe_jobs.store.records import Step
 
 TASK = "hazprobe.step"
 QUEUE = "hazprobe:queue"
+SILENCE_SECONDS = 5  # after which the consumer gives up a connection
 
 log = structlog.get_logger("hazprobe.broker")
 
@@ -21,11 +20,13 @@ def celery_app(url: str) -> Celery:
     app = Celery("hazprobe", set_as_current=False)
     app.conf.update(
         # These two, unlike broker_url, do not give way to another program's CELERY_BROKER_URL.
-        broker_read_url=_broker_url(url),
-        broker_write_url=_broker_url(url),
+        # They are only a name: the transport connects as the store does, to `url`.
+        broker_read_url="redis://store",
+        broker_write_url="redis://store",
+        broker_transport="hazprobe_jobs.store.transport:Transport",
         broker_transport_options={
-            "socket_timeout": TIMEOUT_SECONDS,
-            "socket_connect_timeout": TIMEOUT_SECONDS,
+            "url": url,
+            "health_check_interval": SILENCE_SECONDS,
             "max_retries": 0,
             "priority_steps": [0],
         },
@@ -49,18 +50,3 @@ class Publisher:
             except (KombuError, RedisError, OSError) as error:
                 log.warning("message not sent", job_id=step.job_id, error=str(error))
                 return
-
-
-def _broker_url(url: str) -> str:
-    """Write redis-py's URL as Celery wants it."""
-    parts = urlsplit(url)
-    options = dict(parse_qsl(parts.query))
-    scheme, path = parts.scheme, parts.path
-    if scheme == "unix":
-        scheme = "redis+socket"
-        options["virtual_host"] = options.pop("db", "0")
-    elif "db" in options:
-        path = f"/{options.pop('db')}"
-    if scheme == "rediss":
-        options.setdefault("ssl_cert_reqs", "required")  # Celery would accept any certificate
-    return f"{scheme}://{parts.netloc}{path}?{urlencode(options)}".removesuffix("?")

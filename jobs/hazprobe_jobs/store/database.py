@@ -6,13 +6,11 @@ from typing import Any
 
 import zstandard
 from redis import Redis, ResponseError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
+from hazprobe_jobs.store.connections import connection_pool
 from hazprobe_jobs.store.errors import NoSuchJobError
 from hazprobe_jobs.store.records import job_key
 
-TIMEOUT_SECONDS = 2
 CHUNK_BYTES = 2**20  # one large command would hold up every other client
 STAGING_SECONDS = 600
 ENDED_CHANNEL = "hazprobe:ended"
@@ -36,13 +34,7 @@ class Database:
     """Never retries, so that an outage is a quick `redis.RedisError`. Threads may share one."""
 
     def __init__(self, url: str) -> None:
-        self.redis: Any = Redis.from_url(
-            url,
-            protocol=2,
-            socket_timeout=TIMEOUT_SECONDS,
-            socket_connect_timeout=TIMEOUT_SECONDS,
-            retry=Retry(NoBackoff(), 0),
-        )
+        self.redis: Any = Redis(connection_pool=connection_pool(url))
         sources = {
             path.name.removesuffix(".lua"): path.read_text(encoding="utf-8")
             for path in (files(__package__) / "lua").iterdir()
