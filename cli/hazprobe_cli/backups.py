@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from hazprobe_cli.compaction import compact
 from hazprobe_cli.embedded_redis import locked
 from hazprobe_cli.redis_log import MANIFEST, log_files
 from hazprobe_jobs.settings import Settings, SetupError
@@ -27,7 +28,8 @@ ATTEMPTS = 3
 def write_backup(settings: Settings, target: Path) -> None:
     """A log only grows, and an open file outlives a rewrite. So the copy holds the jobs of one moment.
 
-    Nothing is erased from the file store meanwhile, so the copy holds their files too.
+    Nothing is erased from the file store meanwhile, so the copy holds their files too. A log also holds
+    whatever was deleted, so the copy is rewritten before it is packed.
     """
     data_dir, contents = settings.data_dir, Contents(settings)
     if target.exists():
@@ -36,20 +38,17 @@ def write_backup(settings: Settings, target: Path) -> None:
         raise SetupError(f"{data_dir} holds no jobs; set HAZPROBE_DATA_DIR")
     try:
         with erasing_lock(data_dir, fcntl.LOCK_EX), ExitStack() as stack:
-            files = _open_log(data_dir, stack)
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hazprobe-backup-")))
+            _copy_log(data_dir, copy)
+            file_ids = compact(copy)
             folder = stack.enter_context(tempfile.TemporaryDirectory(dir=target.parent))
             with (draft := Path(folder) / "backup").open("wb") as packed:
                 with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
-                    # The log's length is fixed before the files are listed.
-                    logs = {
-                        archive.gettarinfo(arcname=str(name), fileobj=file): file
-                        for name, file in files.items()
-                    }
-                    pieces = contents.piece_names()
-                    for member, file in logs.items():
-                        archive.addfile(member, file)
-                    for piece in pieces:
-                        _add_piece(archive, piece, b"".join(contents.read_piece(piece)))
+                    for name in [SERVER_NOTE, *log_files(copy)]:
+                        archive.add(copy / name, str(name))
+                    for piece in contents.piece_names():
+                        if piece.partition("/")[0] in file_ids:
+                            _add_piece(archive, piece, b"".join(contents.read_piece(piece)))
                 packed.flush()
                 os.fsync(packed.fileno())
             draft.chmod(0o600)
@@ -64,6 +63,14 @@ def _add_piece(archive: tarfile.TarFile, name: str, piece: bytes) -> None:
     member = tarfile.TarInfo(f"files/{name}")
     member.size, member.mode = len(piece), 0o600
     archive.addfile(member, io.BytesIO(piece))
+
+
+def _copy_log(data_dir: Path, folder: Path) -> None:
+    with ExitStack() as stack:
+        for name, file in _open_log(data_dir, stack).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("wb") as copy:
+                shutil.copyfileobj(file, copy)
 
 
 def _open_log(data_dir: Path, stack: ExitStack) -> dict[Path, BinaryIO]:
