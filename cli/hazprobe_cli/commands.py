@@ -9,6 +9,8 @@ from hazprobe_jobs.logs import configure_logging
 from hazprobe_jobs.settings import Settings, SetupError, load_settings
 from hazprobe_service.listener import bind
 
+CHECK_SECONDS = 5
+
 
 def serve() -> int:
     from hazprobe_cli.launcher import launch
@@ -34,6 +36,15 @@ def worker() -> int:
     from hazprobe_worker.app import run_worker
 
     return run_worker(settings)
+
+
+def check_api() -> int:
+    from hazprobe_cli.probes import answers, own_address
+
+    settings = load_settings()
+    if not answers(own_address(settings.host), settings.port, "/live", CHECK_SECONDS):
+        raise SetupError(f"no API answers on {settings.host}, port {settings.port}")
+    return 0
 
 
 def check_worker() -> int:

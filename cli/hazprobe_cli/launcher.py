@@ -1,15 +1,15 @@
 """`hazprobe serve`: start Redis, the worker and the API, restart any that dies, and stop them in order."""
 
-import http.client
 import signal
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import structlog
 
 from hazprobe_cli.embedded_redis import cause_of_death, embedded_redis
+from hazprobe_cli.probes import answers, own_address
 from hazprobe_cli.supervision import Part
 from hazprobe_jobs.settings import Settings, SetupError
 from hazprobe_service.listener import bind
@@ -32,9 +32,7 @@ def launch(settings: Settings) -> None:
             host = trial.getsockname()[0]
         users = [Part(name, [sys.executable, sys.argv[0], name]) for name in ("worker", "api")]
         try:
-            _supervise(
-                [*store, *users], {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), settings, signals
-            )
+            _supervise([*store, *users], own_address(host), settings, signals)
         finally:
             log.info("stopping")
             _stop(users, settings.shutdown_seconds + EXIT_SECONDS, signals)
@@ -54,20 +52,11 @@ def _supervise(parts: Sequence[Part], host: str, settings: Settings, signals: li
                 )
             if pid := part.start_if_due():
                 log.info("part started", part=part.name, pid=pid)
-        if not is_ready and (is_ready := _is_healthy(host, settings.port)):
+        if not is_ready and (is_ready := answers(host, settings.port, "/health", seconds=1)):
             url = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
             data = {} if settings.redis_url else {"data": str(settings.data_dir)}
             log.info("ready", url=url, docs=f"{url}/docs", **data)
         time.sleep(ROUND_SECONDS)
-
-
-def _is_healthy(host: str, port: int) -> bool:
-    try:
-        with closing(http.client.HTTPConnection(host, port, timeout=1)) as connection:
-            connection.request("GET", "/health")
-            return connection.getresponse().status == 200
-    except (OSError, http.client.HTTPException):
-        return False
 
 
 def _stop(parts: Sequence[Part], seconds: float, signals: list[int]) -> None:

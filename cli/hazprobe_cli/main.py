@@ -53,7 +53,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
         case "serve":
             return commands.serve()
         case "api":
-            return commands.api()
+            return commands.check_api() if options.check else commands.api()
         case "worker":
             return commands.check_worker() if options.check else commands.worker()
         case "backup":
@@ -89,7 +89,9 @@ def _parser() -> argparse.ArgumentParser:
     add("run", "run one job, in this process or on a service")
     add("rerun", "run a service's job again, with some inputs or files changed")
     add("files", "store, list, read or delete files on a service")
-    add("api", "start the API alone")
+    add("api", "start the API alone").add_argument(
+        "--check", action="store_true", help="start nothing; succeed if the API on this machine answers"
+    )
     add("worker", "start a worker alone").add_argument(
         "--check", action="store_true", help="start nothing; succeed if a worker on this machine is up"
     )

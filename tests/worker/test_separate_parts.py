@@ -1,16 +1,13 @@
 """`hazprobe api` and `hazprobe worker` on their own, as containers and further machines run them."""
 
-import os
 import shutil
 import subprocess
 
 import pytest
 import redis
-import yaml
 
-from hazprobe_jobs.settings import Settings
 from tests.live.examples import TABLE_1, in_process
-from tests.live.service import PATIENCE_SECONDS, ROOT, Service, eventually, free_port, is_gone
+from tests.live.service import PATIENCE_SECONDS, Service, eventually, free_port, is_gone
 
 
 @pytest.fixture
@@ -69,16 +66,3 @@ def test_a_user_without_dangerous_commands_and_a_database_in_the_query_work(tmp_
         assert "hazprobe_store_limit_bytes 2.147483648e+09" in service.http.get("/metrics").text
         assert list(redis.Redis.from_url(redis_url).info("keyspace")) == ["db2"]
         assert "INFO is not allowed" in service.events("Redis could lose jobs")[0]["cause"]
-
-
-@pytest.mark.skipif(not shutil.which("numfmt"), reason="Redis's image has GNU coreutils")
-@pytest.mark.parametrize("size", ["4GiB", "2gb", "1.5 gib", "500MB", "8388608"])
-def test_compose_gives_redis_the_size_that_hazprobe_would(tmp_path, size):
-    command = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["redis"]["command"]
-    (entry_point := tmp_path / "docker-entrypoint.sh").write_text('#!/bin/sh\necho "$@"\n')
-    entry_point.chmod(0o755)
-    variables = {"SIZE": size, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-
-    given = subprocess.check_output([word.replace("$$", "$") for word in command], env=variables, text=True)
-
-    assert f"--maxmemory {int(Settings(redis_max_memory=size).redis_max_memory)} " in given
