@@ -5,9 +5,11 @@ import time
 import pytest
 
 from hazprobe_jobs.store.database import ENDED_CHANNEL
-from tests.live.files import copies, store, unique
+from tests.live.files import pieces
+from tests.live.receiver import Receiver
 from tests.live.servers import Servers
-from tests.live.service import Service, eventually
+from tests.live.service import ASYNC, Service, eventually
+from tests.live.store import noise
 
 RECOVERY_SECONDS = 30
 PASSWORD, ENCODED = "a-secret /@:$+&", "a-secret%20%2F%40%3A%24%2B%26"
@@ -34,11 +36,11 @@ def test_the_service_follows_an_address_to_the_new_primary(servers, tmp_path):
     old.hset("unacked", "tag", '[{"headers": {}, "properties": {"delivery_info": {}}}, "", "celery"]')
     old.zadd("unacked_index", {"tag": time.time() - 10_000})
 
-    with Service(tmp_path, drills=True, redis_url=url, workers=1, lease_seconds=2) as service:
+    settings = {"redis_url": url, "workers": 1, "lease_seconds": 2, "callback_hosts": "127.0.0.1"}
+    with Service(tmp_path, drills=True, **settings) as service, Receiver() as receiver:
         service.start()
-        file = store(service, content := unique())
         (tmp_path / "hold").touch()
-        running = service.submit("drill", {"name": "running"})
+        running = service.submit("drill", {"name": "running", "events_bytes": 77})
         eventually(lambda: service.starts("running"))
         eventually(lambda: b"running" in (new.get(f"hazprobe:job:{running}") or b""))
 
@@ -52,14 +54,17 @@ def test_the_service_follows_an_address_to_the_new_primary(servers, tmp_path):
         assert service.http.get("/live").status_code == 200
 
         address.server = new
-        later = service.submit("drill", {})
-        eventually(
-            lambda: is_successful(service, running) and is_successful(service, later), RECOVERY_SECONDS
-        )
+        eventually(lambda: is_successful(service, running), RECOVERY_SECONDS)
+        assert len(service.starts("running")) == 2
         eventually(lambda: new.pubsub_numsub(ENDED_CHANNEL)[0][1] == 1, RECOVERY_SECONDS)
         assert service.http.get("/health").json()["status"] == "ok"
-        service.http.delete(file["href"])
-        eventually(lambda: not copies(service, content))
+        body = {"inputs": {}, "subscriber": {"successUri": receiver.url}}
+        assert service.http.post("/processes/drill/execution", json=body, headers=ASYNC).status_code == 201
+        eventually(lambda: receiver.heard, RECOVERY_SECONDS)
+        assert service.http.get(f"/jobs/{running}/events.csv").content == noise(77)
+        stored = len(pieces(service))
+        service.http.delete(f"/jobs/{running}")
+        eventually(lambda: len(pieces(service)) == stored - 1)
 
         assert {key for key in new.scan_iter() if not key.startswith(b"hazprobe:")} == {
             b"unacked",
