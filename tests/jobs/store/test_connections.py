@@ -2,10 +2,11 @@
 
 import pytest
 import redis
+from celery import Celery
 
 from hazprobe_jobs.settings import Settings, SetupError, load_settings
 from hazprobe_jobs.store import connections
-from hazprobe_jobs.store.broker import QUEUE, Publisher, celery_app
+from hazprobe_jobs.store.broker import QUEUE, TASK, Publisher, celery_app
 from hazprobe_jobs.store.database import Database
 from hazprobe_jobs.store.records import Step
 from hazprobe_jobs.store.redis_url import read_url
@@ -55,7 +56,9 @@ def test_connections_leave_an_old_primary_that_was_never_told(servers, monkeypat
         with consumer.Consumer([queue], callbacks=[lambda body, _: received.append(body[0])]):
             assert not has_message()
             address.server = new
-            Publisher(f"redis://127.0.0.1:{new.port}").publish([Step("job", 0)])
+            # The message is as released versions wrote it, through kombu's own transport.
+            released = Celery(broker=f"redis://127.0.0.1:{new.port}", set_as_current=False)
+            released.send_task(TASK, args=["job", 0], queue=QUEUE, ignore_result=True)
 
             assert eventually(has_message, 30) == [["job", 0]]
     assert store.get("server") == b"new"
