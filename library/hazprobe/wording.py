@@ -108,6 +108,17 @@ def counted(count: float, one: str, many: str = "") -> str:
     return f"{exact(count, 12)} {one if count == 1 else many or one + 's'}"
 
 
+def duration(seconds: float) -> str:
+    """Name a rough length of time.
+
+    >>> [duration(seconds) for seconds in (1, 100, 7200, 68_000, 1e7)]
+    ['1 second', '100 seconds', '2 hours', '19 hours', '116 days']
+    """
+    units = [(86_400, "day"), (3600, "hour"), (60, "minute")]
+    length, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "second"))
+    return counted(max(round(seconds / length), 1), unit)
+
+
 def short(name: str | None, most: int = 100) -> str:
     """A user's name on one line, at most `most` letters wide. Its end stays, as names often differ there.
 

@@ -17,6 +17,7 @@ from hazprobe.errors import InputError
 from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.uploads import Upload, Uploads, file_digests
+from hazprobe.wording import duration
 from hazprobe_jobs.store.errors import NoSuchJobError
 from hazprobe_jobs.store.files import Draft, seed_of
 from hazprobe_jobs.store.jobs import Submission
@@ -37,6 +38,7 @@ from hazprobe_service.spool import spooled
 from hazprobe_service.subscribers import SubscribedExecution, read_request
 
 SMALL_BODY_BYTES = 2**15  # JSON this small is checked in a thread, and never waits behind large files
+ESTIMATE_MARGIN = 2  # A job within so many times the limit is tried, since its estimate may be too high.
 # The loop's own threads look up the names of callbacks' hosts, which can hang.
 _CHECKERS = ThreadPoolExecutor(thread_name_prefix="check")
 
@@ -110,6 +112,8 @@ def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads
         uploads = joined(copies, uploads)
         digest = _digest(process.id, inputs, execution, uploads) if order.needs_digest else ""
         job = with_earlier_fit(process, process.prepare(inputs, uploads), draft)
+    estimate = process.estimate(job)
+    _check_time(estimate, own_settings().max_job_seconds)
     own_store().files.write(draft)
     if (seed := seed_of(job)) is not None:
         inputs["seed"] = seed
@@ -125,7 +129,17 @@ def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads
         draft=draft,
         callbacks=callbacks,
         base_url=order.base_url if callbacks else "",
+        estimate=estimate,
     )
+
+
+def _check_time(estimate: float, most: float) -> None:
+    if estimate > ESTIMATE_MARGIN * most:
+        raise InputError.at(
+            "inputs",
+            f"ask for about {duration(estimate)} of computing, and a job may have {most:,g} s "
+            "(HAZPROBE_MAX_JOB_SECONDS). Ask for less, such as fewer replications, or use the library",
+        )
 
 
 def _patched(

@@ -70,8 +70,10 @@ class JobStatus(Resource):
     process_id: str = Field(alias="processID")
     status: Status
     message: str | None = None
-    """Why the job failed, or is held up."""
+    """Why the job failed or is held up, or when it should end."""
     progress: int = Field(ge=0, le=100)
+    seconds_left: int | None = None
+    """How long a running job should still take, at its pace so far."""
     created: datetime
     started: datetime | None = None
     finished: datetime | None = None
@@ -159,6 +161,7 @@ def job_status(base_url: URL | str, record: JobRecord) -> JobStatus:
         status=record.status,
         message=record.message,
         progress=record.progress,
+        seconds_left=record.seconds_left,
         created=moment(record.created),
         started=moment(record.started) if record.started else None,
         finished=moment(record.finished) if record.finished else None,

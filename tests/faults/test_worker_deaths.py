@@ -85,14 +85,20 @@ def test_a_job_that_kills_its_whole_worker_does_not_take_a_long_neighbour_down(o
     assert len(service.starts("killer")) == 3
 
 
-def test_a_hanging_job_fails_at_the_time_limit_and_frees_its_slot(own_service):
-    service = own_service(time_limit_seconds=3, workers=1)
+def test_a_hanging_job_and_one_of_too_many_parts_fail_at_their_time_limits_and_free_their_slots(own_service):
+    service = own_service(time_limit_seconds=3, max_job_seconds=6)
     job = service.submit("drill", {"name": "hanger", "act": "hang"})
+    long = service.submit("drill", {"parts": 60, "locked_seconds": 1})
+    status = eventually(lambda: "secondsLeft" in (status := service.status(long)) and status)
 
     problem = service.outcome(job).json()
 
     assert problem["type"] == "urn:hazprobe:time-limit"
     assert "3 s" in problem["detail"]
+    assert status["secondsLeft"] > 25
+    assert (
+        "6 s for all its parts together (HAZPROBE_MAX_JOB_SECONDS)" in service.outcome(long).json()["detail"]
+    )
     [start] = service.starts("hanger")
     eventually(lambda: not psutil.pid_exists(start.pid))
     assert service.redis().hlen("hazprobe:slots") == 0

@@ -33,6 +33,23 @@ def test_a_declared_size_past_the_limit_is_refused_before_the_body(service, rout
     connection.close()
 
 
+@pytest.mark.parametrize(
+    ("process", "inputs"),
+    [
+        ("verification", {"volcanoes": 10**7}),
+        (
+            "model-check",
+            {"counts": [{"eruptions": [0, 0], "volcanoes": 10**6}, {"eruptions": [1, 2]}]},
+        ),
+    ],
+)
+def test_a_short_request_for_many_hours_of_work_is_refused(service, process, inputs):
+    answer = service.post(process, example_of(process) | inputs | {"replications": 100_000})
+
+    assert answer.status_code == 422
+    assert "of computing, and a job may have 7,200 s (HAZPROBE_MAX_JOB_SECONDS)" in answer.text
+
+
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
     """A service whose API, and each process of its pool, may take only so much more memory."""

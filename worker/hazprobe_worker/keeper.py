@@ -62,15 +62,21 @@ class Keeper(threading.Thread):
                 log.warning("lease expired", job_id=step.job_id, step=step.number)
 
     def _tend(self, holding: Holding, is_calm: bool) -> None:
-        limit = self._settings.time_limit_seconds
         if _child(holding.pid) is None:
             log.warning("child died", job_id=holding.step.job_id, step=holding.step.number)
             self._leases.release(holding.pid, blamed=True)
         elif not holding.is_current:
             self._end(holding, "no longer wanted")
-        elif is_calm and holding.seconds > limit:
-            detail = f"The job was stopped at the time limit of {limit:g} s (HAZPROBE_TIME_LIMIT_SECONDS)."
+        elif is_calm and (limit := self._limit_passed(holding)):
+            detail = f"The job was stopped at the time limit of {limit}."
             self._end(holding, "time limit", Failure(reason=FailureReason.TIME_LIMIT, detail=detail))
+
+    def _limit_passed(self, holding: Holding) -> str | None:
+        if holding.seconds > (most := self._settings.time_limit_seconds):
+            return f"{most:g} s (HAZPROBE_TIME_LIMIT_SECONDS)"
+        if holding.job_seconds > (most := self._settings.max_job_seconds):
+            return f"{most:g} s for all its parts together (HAZPROBE_MAX_JOB_SECONDS)"
+        return None
 
     def _end(self, holding: Holding, cause: str, failure: Failure | None = None) -> None:
         log.info("step stopped", job_id=holding.step.job_id, step=holding.step.number, cause=cause)

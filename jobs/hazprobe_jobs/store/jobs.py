@@ -48,6 +48,8 @@ class Submission:
     """It holds the job's files."""
     callbacks: Mapping[Status, Callback] = field(default_factory=dict)
     base_url: str = ""
+    estimate: float = 0
+    """The seconds of computing that the process foresees."""
 
     @property
     def reservation(self) -> int:
@@ -71,7 +73,7 @@ class JobStore:
         """Raise the reason why no owner could submit even the smallest job, if there is one."""
         ledger = self.ledger()
         check_disk(self._settings, ledger.in_redis)
-        if ledger.taken() + LEAST_RESERVATION_BYTES > ledger.room_for_jobs:
+        if all(ledger.taken(each) + LEAST_RESERVATION_BYTES > ledger.share(each) for each in ledger.owners):
             raise StoreFullError
 
     def admit(self, owner: str, key: str | None) -> None:
@@ -166,6 +168,7 @@ class JobStore:
             owner=owner,
             response=submission.response,
             parts=submission.parts,
+            estimate=round(1000 * submission.estimate),
             idempotency=Idempotency(key=_owned(owner, key), request=submission.digest) if key else None,
             files=[short(name) for name in submission.files[:MOST_FILE_NAMES]] or None,
             file_count=len(submission.files),
@@ -174,15 +177,14 @@ class JobStore:
         )
         values, reply = [compress(submission.job), compress(submission.request)], None
         sizes = sum(map(len, values)), submission.reservation
-        files = submission.draft.arguments
+        files, owners = submission.draft.arguments, json.dumps(sorted(self._settings.owners))
         while reply is None:  # another job came in between the check and the script
             ledger = self._check(owner, sum(sizes))
-            record.share, charged = ledger.share(owner), ledger.charged
-            rooms = ledger.share(owner) - charged[owner], ledger.room_for_jobs - charged.total()
+            record.share, bounds = ledger.share(owner), ledger.bounds(owner)
             staged = [argument for value in values for argument in self.database.stage(value)]
             text = record.model_dump_json(exclude_none=True)
             reply = self.database.run(
-                "submit", text, limits().max_unfinished_jobs, *rooms, *sizes, *files, *staged
+                "submit", text, limits().max_unfinished_jobs, *bounds, *sizes, *files, *staged, owners
             )
         if reply == b"lapsed":
             raise LapsedDraftError

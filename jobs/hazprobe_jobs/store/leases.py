@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hazprobe_jobs.settings import Settings
@@ -19,6 +20,8 @@ class Holding(NamedTuple):
     seconds: float
     is_current: bool
     """False once the job has ended, or the step has been taken back."""
+    job_seconds: float
+    """For so long all the job's steps have computed."""
 
 
 class Leases:
@@ -52,9 +55,13 @@ class Leases:
         With a result come `about`, the fields that it sets in the record, and the `draft` of its files.
         """
         value, holder = compress(output), (*step, self._worker, pid)
-        match self.database.run("reserve", *holder, len(value), self._room()):
+        ledger = self._ledger()
+        match self.database.run("reserve", *holder, len(value), _bounds(ledger), ledger.largest_share):
             case b"never":
-                raise StoreFullError("The result is larger than the job store. Give Redis more memory.")
+                raise StoreFullError(
+                    "The result is larger than your share of the job store can be. "
+                    "Ask whoever runs the service to give Redis more memory."
+                )
             case b"drop":
                 return False
         files = (draft or Draft("")).arguments
@@ -78,19 +85,30 @@ class Leases:
         offers, busy = self.database.run("renew", self._worker, slots, self._lease)
         self._publish(offers)
         return [
-            Holding(pid, Step(job_id.decode(), number), milliseconds / 1000, bool(current))
-            for pid, job_id, number, milliseconds, current in busy
+            Holding(pid, Step(job_id.decode(), number), milliseconds / 1000, bool(current), spent / 1000)
+            for pid, job_id, number, milliseconds, current, spent in busy
         ]
 
     def reap(self, retention_days: float | None) -> list[Step]:
         """Mend what any worker or API left undone, and return the steps whose leases had expired."""
         retention = max(round(retention_days * 86_400_000), 1) if retention_days else 0
-        offers, expired = self.database.run("reap", self._lease // 5, retention, self._room(), QUEUE)
+        bounds = _bounds(self._ledger())
+        offers, expired = self.database.run("reap", self._lease // 5, retention, bounds, QUEUE)
         self._publish(offers)
         return steps_of(expired)
 
-    def _room(self) -> int:
-        return Ledger.read(self.database, self._settings).room_for_results
+    def _ledger(self) -> Ledger:
+        """A worker has no keys, so the owners are those whom the API last named."""
+        ledger, owners = (
+            Ledger.read(self.database, self._settings),
+            self.database.redis.get("hazprobe:owners"),
+        )
+        return replace(ledger, owners=set(json.loads(owners))) if owners else ledger
 
     def _publish(self, offers: list[Any]) -> None:
         self._publisher.publish(steps_of(offers))
+
+
+def _bounds(ledger: Ledger) -> str:
+    """Return, as JSON, how far the outputs of each owner who has jobs may grow."""
+    return json.dumps({owner: ledger.bounds(owner, for_results=True) for owner in +ledger.stored})

@@ -1,6 +1,7 @@
 """A job's record, as the Lua scripts keep it."""
 
 import json
+import math
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 
 from hazprobe.processes.execution import ResponseForm
 from hazprobe.results.result import FORMAT
+from hazprobe.wording import duration
 from hazprobe_jobs.store.errors import LaterFormatError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -50,6 +52,8 @@ class Idempotency(BaseModel):
 class OpenStep(BaseModel):
     attempts: int
     holder: str | None = None
+    spent: int = 0
+    """For so long the present attempt has run."""
     needs: int | None = None
     """The bytes of its output, while it waits for room in the store."""
 
@@ -113,6 +117,12 @@ class JobRecord(BaseModel):
     parts: int
     parts_opened: int = 0
     parts_done: int = 0
+    estimate: int = 0
+    """The computing that was foreseen, or 0."""
+    spent: int = 0
+    """The computing so far, in every attempt at every step."""
+    spent_on_parts: int = 0
+    """The computing of the parts that are done."""
     open: dict[int, OpenStep] = {}
     """The steps that wait or run, by their index."""
 
@@ -132,7 +142,26 @@ class JobRecord(BaseModel):
     def message(self) -> str | None:
         if any(step.needs for step in self.open.values()):
             return "The job waits for room in the store. Delete finished jobs, or give Redis more memory."
+        if seconds := self.seconds_left:
+            return f"It should end in about {duration(seconds)}."
         return self.failure.detail if self.failure else None
+
+    @property
+    def is_waiting(self) -> bool:
+        return not self.finished and not any(step.holder for step in self.open.values())
+
+    @property
+    def seconds_left(self) -> int | None:
+        """How long the job will run at its pace so far. None before it starts, and once it is overdue."""
+        if self.status is not Status.RUNNING:
+            return None
+        work = float(self.estimate)
+        if self.spent_on_parts:
+            work = self.spent_on_parts / self.parts_done * (self.parts + 1)  # The merge counts as a part.
+        left = work - self.spent_on_parts - sum(step.spent for step in self.open.values())
+        # A job that shares a slot takes longer than it computes, and one on several slots less long.
+        stretch = (self.updated - (self.started or 0)) / self.spent if self.spent else 1
+        return math.ceil(left * stretch / 1000) if left > 0 else None
 
     @property
     def progress(self) -> int:

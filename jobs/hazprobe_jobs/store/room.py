@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -54,7 +55,7 @@ class Ledger:
         limit = memory.get("maxmemory", settings.redis_max_memory)
         return cls(stored, reserved, settings.owners, used, limit, files, settings.file_allowance)
 
-    @property
+    @cached_property
     def charged(self) -> Counter[str]:
         """By owner: the files that count toward the share."""
         return self.files - Counter(dict.fromkeys(self.files, self.allowance))
@@ -78,14 +79,32 @@ class Ledger:
         """What all jobs may take, once an accepted one has stored its output."""
         return self._room(RESULT_SHARE)
 
-    def share(self, owner: str) -> int:
-        """What the owner's jobs may take. Half the room is split evenly; half goes to who comes first."""
-        room, others = self.room_for_jobs, self.stored + self.reserved + self.charged
+    @property
+    def assured(self) -> int:
+        """What each owner may take, whatever the others do: an even part of half the room for jobs."""
+        return self.room_for_jobs // (2 * len(self.owners))
+
+    @property
+    def largest_share(self) -> int:
+        """What an owner's results may take while the others have nothing."""
+        return self.room_for_results - self.assured * (len(self.owners) - 1)
+
+    def share(self, owner: str, *, for_results: bool = False) -> int:
+        """What the owner's jobs may take: what is assured, and what others have left of the rest."""
+        room = self.room_for_results if for_results else self.room_for_jobs
+        assured, others = self.assured, self.stored + self.reserved + self.charged
         del others[owner]
-        assured = room // (2 * len(self.owners))
         beyond = others - Counter(dict.fromkeys(self.owners, assured))
         common = max(room - assured * len(self.owners) - beyond.total(), 0)
-        return max(min(assured + common, room - others.total()), 0)
+        return max(min(assured + common, self.room_for_results - others.total()), 0)
+
+    def bounds(self, owner: str, *, for_results: bool = False) -> tuple[int, int]:
+        """The most that the owner may have in Redis, and that all may.
+
+        A script checks both, so whatever others have taken since this ledger was read comes off the share.
+        """
+        own = self.share(owner, for_results=for_results) - self.charged[owner]
+        return own, own + self.in_redis - self.stored[owner] - self.reserved[owner]
 
     def check_files(self, owner: str, size: int, share: float) -> int:
         """Refuse `size` more bytes of files unless they fit. Returns the most that all may take."""

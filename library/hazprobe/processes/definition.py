@@ -63,7 +63,9 @@ class Process(Generic[RequestT, DataT, JobT, PartT, ResultT]):
     start: Callable[[RequestT, DataT], JobT]
     """It checks the request against the data, and raises `InputError`."""
     plan: Callable[[JobT], int]
-    """It gives the number of parts. Each should take about a second."""
+    """It gives the number of parts. Each should be short, since other jobs wait for it."""
+    estimate: Callable[[JobT], float] = lambda _: 0
+    """It gives the seconds of computing on one core, roughly, or 0 if they cannot be foreseen."""
     compute: Callable[[JobT, Part], PartT]
     merge: Callable[[JobT, Sequence[PartT]], ResultT]
     page: Callable[[ResultT], Page]

@@ -10,6 +10,7 @@ import pytest
 from hazprobe_jobs.settings import Settings
 from hazprobe_jobs.store.errors import StoreFullError, TooManyJobsError
 from hazprobe_jobs.store.jobs import JobStore, Submission
+from hazprobe_jobs.store.leases import Leases
 from hazprobe_jobs.store.records import Status, Step
 from hazprobe_jobs.store.room import Ledger
 from tests.live.examples import in_process
@@ -141,6 +142,37 @@ def test_a_result_that_outgrows_its_room_waits_for_more_and_does_not_fail(store,
     eventually(lambda: worker.reap(None) or not store.get("tephra", early).message)
     assert finish(worker, early, result)
     assert store.get("tephra", early).status is Status.SUCCESSFUL
+
+
+def test_results_that_outgrow_their_room_leave_another_owner_what_is_assured(store, settings):
+    keyless = Leases(settings.model_copy(update={"api_keys": {}}), "one")
+    keyless.renew(1000)
+    assured, jobs = store.ledger().assured, [submit(store) for _ in range(20)]
+
+    stored = [finish(keyless, job, noise(2 * MEBIBYTE)) for job in jobs]
+    keyless.reap(None)
+
+    assert store.ledger().taken("ash") > store.ledger().share("ash")
+    assert "waits for room" in store.get("ash", jobs[stored.index(False)]).message
+    store.check_room()
+    submit(store, noise(int(0.4 * assured)), owner="tephra")  # It reserves as much again.
+    assert store.ledger().taken("tephra") > 0.8 * assured
+
+
+def test_a_result_that_no_deletion_could_make_room_for_is_refused(store, worker):
+    with pytest.raises(StoreFullError, match="larger than your share"):
+        finish(worker, submit(store), noise(store.ledger().largest_share + MEBIBYTE))
+
+
+def test_the_accounts_need_no_memory_command_and_agree_with_it(store, worker):
+    redis = store.database.redis
+    redis.acl_setuser("default", enabled=True, commands=["-memory"])
+
+    finish(worker, job := submit(store), noise(5 * MEBIBYTE // 2))
+
+    redis.acl_setuser("default", enabled=True, commands=["+memory"])
+    measured = sum(redis.memory_usage(key, samples=0) for key in redis.keys(f"*{job}*"))
+    assert store.ledger().stored["ash"] == pytest.approx(measured, rel=0.05)
 
 
 def test_the_accounts_of_a_format_1_store_are_made_and_come_back_to_nothing(tmp_path):

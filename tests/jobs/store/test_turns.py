@@ -1,6 +1,7 @@
 """Which step gets the next slot."""
 
 import time
+from collections import Counter
 
 import pytest
 
@@ -27,19 +28,61 @@ def make_old(store):
         store.database.redis.delete(f"hazprobe:newcomers:{owner}")
 
 
-def test_owners_take_turns_whatever_the_length_of_their_queues(store, worker):
-    owners = {submit(store, owner=owner): owner for owner in ["ash"] * 52 + ["tephra"] * 2}
+def run_next(store, worker, seconds_of):
+    """Hold the one slot's step for as long as its owner's steps take. Returns the owner, and that time."""
+    [step] = offered(store)
+    owner, began = worker.claim(step, 1).owner, time.monotonic()
+    time.sleep(seconds_of[owner])
+    spent = time.monotonic() - began
+    worker.finish(step, 1, b"{}")
+    return owner, spent
+
+
+def test_owners_share_the_time_whatever_the_length_of_their_steps_and_queues(store, worker):
+    """By turns of one step each, the shorter steps would have a tenth of the slot."""
+    for _ in range(30):
+        submit(store)
+    submit(store, parts=200, owner="tephra")
     make_old(store)
     worker.renew(1)
 
-    order = []
-    for _ in range(6):
-        [step] = offered(store)
-        worker.claim(step, 1)
-        worker.finish(step, 1, b"{}")
-        order.append(owners[step.job_id])
+    spent, long_steps = Counter(), 0
+    while long_steps < 6:
+        owner, seconds = run_next(store, worker, {"ash": 0.3, "tephra": 0.03})
+        spent[owner] += seconds
+        long_steps += owner == "ash"
 
-    assert order == ["ash", "tephra", "ash", "tephra", "ash", "ash"]
+    assert 0.3 < spent["tephra"] / spent.total() < 0.6  # The last long step has not been answered yet.
+
+
+def test_an_idle_owner_saves_up_no_time(store, worker):
+    worker.renew(1)
+    submit(store, parts=200)
+    make_old(store)
+    for _ in range(8):
+        run_next(store, worker, {"ash": 0.1})
+    worker.renew(0)
+    submit(store, parts=200, owner="tephra")
+    make_old(store)
+    worker.renew(1)
+
+    run_next(store, worker, {"ash": 0})
+    served = [run_next(store, worker, {"ash": 0.1, "tephra": 0.1})[0] for _ in range(4)]
+
+    assert set(served) == {"ash", "tephra"}
+
+
+def test_time_counts_toward_a_turn_while_a_step_runs_but_not_in_the_spare_slot(store, worker):
+    worker.renew(1)
+    for pid, owner in enumerate(["ash", "tephra"]):
+        worker.claim(Step(submit(store, owner=owner), 0), pid)
+    time.sleep(0.1)
+
+    worker.renew(1)
+
+    leads = dict(store.database.redis.zrange("hazprobe:turns", 0, -1, withscores=True))
+    assert leads[b"ash"] >= 100
+    assert leads[b"tephra"] == 0
 
 
 def test_an_owner_with_long_steps_does_not_come_to_hold_every_slot(store, worker):

@@ -22,6 +22,7 @@ if last_attempt then
 end
 
 step.holder, step.attempts = worker .. '/' .. pid, step.attempts + 1
+step.booked, step.spent = now, 0
 set_status(job, 'running')
 if not job.started then
   job.started = now

@@ -3,6 +3,7 @@
 local WORKERS, FINISHED, COUNTERS = 'hazprobe:workers', 'hazprobe:finished', 'hazprobe:counters'
 local STORED, RESERVED, RECEIVERS = 'hazprobe:stored', 'hazprobe:reserved', 'hazprobe:receivers'
 local RECORD_BYTES = 1500 -- a typical record, with its entries in the indexes
+local VALUE_BYTES = 200 -- the key of a value, and the frame of its list
 
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -55,8 +56,12 @@ local function attach(key, staged, staged_chunks, last_chunk)
   redis.call('RPUSH', key, last_chunk)
 end
 
+-- Some managed services disable MEMORY USAGE. All chunks but the last are of one length.
 local function bytes_of(job, value)
-  return redis.call('MEMORY', 'USAGE', job_key(job.id) .. ':' .. value, 'SAMPLES', 0) or 0
+  local key = job_key(job.id) .. ':' .. value
+  local chunks = redis.call('LLEN', key)
+  if chunks == 0 then return 0 end
+  return VALUE_BYTES + (chunks - 1) * #redis.call('LINDEX', key, 0) + #redis.call('LINDEX', key, -1)
 end
 
 -- Set the bytes that a job holds, and those that are kept free for it.
@@ -66,12 +71,14 @@ local function account(job, stored, reserved)
   job.stored, job.reserved = stored, reserved
 end
 
-local function bytes_taken()
-  local taken = 0
+-- Whether an owner has room for `more` bytes, by the bounds that `Ledger.bounds` gave just before.
+local function fits(owner, more, bounds)
+  local own, all = more, more
   for _, key in ipairs({STORED, RESERVED}) do
-    for _, bytes in ipairs(redis.call('HVALS', key)) do taken = taken + bytes end
+    own = own + (redis.call('HGET', key, owner) or 0)
+    for _, bytes in ipairs(redis.call('HVALS', key)) do all = all + bytes end
   end
-  return taken
+  return own <= tonumber(bounds[1]) and all <= tonumber(bounds[2])
 end
 
 local function index_finished(job)

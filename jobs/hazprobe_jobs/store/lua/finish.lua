@@ -24,6 +24,7 @@ else
   local size = bytes_of(job, value)
   account(job, job.stored + size, math.max(job.reserved - size, 0))
   withdraw(job, index)
+  job.spent_on_parts = (job.spent_on_parts or 0) + (job.open[index].spent or 0)
   job.open[index], job.parts_done = nil, job.parts_done + 1
   if job.parts_done == job.parts then open_step(job, job.parts) else open_parts(job) end
 end

@@ -45,8 +45,25 @@ local function open_parts(job)
   end
 end
 
+local function is_in_spare_slot(name)
+  local slot = redis.call('HGET', SLOTS, name)
+  return slot and cjson.decode(slot).is_spare
+end
+
+-- Book the time for which a step has run since that was last done, to its job and to its owner's turn.
+-- Time past its lease is an outage, and not work.
+local function book_time(job, index)
+  local step, name = job.open[index], step_name(job.id, index)
+  local lease_end = step.booked and redis.call('ZSCORE', LEASES, name)
+  if not lease_end then return end
+  local elapsed = math.max(math.min(now, tonumber(lease_end)) - step.booked, 0)
+  step.booked, step.spent, job.spent = now, step.spent + elapsed, (job.spent or 0) + elapsed
+  if not is_in_spare_slot(name) then redis.call('ZINCRBY', TURNS, elapsed, job.owner) end
+end
+
 local function withdraw(job, index)
   local name = step_name(job.id, index)
+  book_time(job, index)
   for _, key in ipairs({owner_key('ready', job.owner), WAITING, LEASES, CRAMPED}) do redis.call('ZREM', key, name) end
   redis.call('HDEL', SLOTS, name)
 end
@@ -61,7 +78,7 @@ local function give_slot(owner, name, is_spare)
   local slot = {owner = owner, id = (split_name(name)), is_spare = is_spare}
   -- A step that runs in a spare slot just stays where it is.
   if redis.call('HSET', SLOTS, name, cjson.encode(slot)) == 1 then offer(name) end
-  redis.call('ZADD', is_spare and SPARE_TURNS or TURNS, redis.call('INCR', 'hazprobe:last-turn'), owner)
+  if is_spare then redis.call('ZADD', SPARE_TURNS, redis.call('INCR', 'hazprobe:last-turn'), owner) end
 end
 
 local function slots_in_use()
@@ -78,12 +95,19 @@ local function slots_in_use()
   return use
 end
 
--- Of the owners with a ready step, the one who has fewest slots; of those, the one served longest ago.
-local function next_owner(use)
-  local chosen, fewest = nil, math.huge
-  for _, owner in ipairs(redis.call('ZRANGE', TURNS, 0, -1)) do
+-- Of the owners with a ready step, the one who has fewest slots; of those, the one who has had least time.
+-- Each time is then counted anew, as a lead over the least of them, so that idleness saves nothing up.
+local function take_turn(use)
+  local turns, chosen, fewest, least = redis.call('ZRANGE', TURNS, 0, -1, 'WITHSCORES'), nil, math.huge, nil
+  for place = 1, #turns, 2 do
+    local owner = turns[place]
     local held = use.by_owner[owner] or 0
-    if held < fewest and redis.call('EXISTS', owner_key('ready', owner)) == 1 then chosen, fewest = owner, held end
+    if held < fewest and redis.call('EXISTS', owner_key('ready', owner)) == 1 then
+      chosen, fewest, least = owner, held, least or turns[place + 1]
+    end
+  end
+  for place = 1, chosen and #turns or 0, 2 do
+    redis.call('ZADD', TURNS, math.max(turns[place + 1] - least, 0), turns[place])
   end
   return chosen
 end
@@ -104,7 +128,7 @@ local function dispatch()
   local ordinary, spare = live_slots()
   while true do
     local use = slots_in_use()
-    local owner = use.ordinary < ordinary and next_owner(use)
+    local owner = use.ordinary < ordinary and take_turn(use)
     if owner then
       give_slot(owner, redis.call('ZPOPMIN', owner_key('ready', owner))[1], false)
     else
@@ -159,7 +183,7 @@ local function take_back(job, index, blamed)
   local step = job.open[index]
   withdraw(job, index)
   redis.call('ZREM', owner_key('newcomers', job.owner), job.id)
-  step.holder = nil
+  step.holder, step.booked, step.spent = nil, nil, nil
   if not blamed then step.attempts = step.attempts - 1 end
   if step.attempts >= MOST_ATTEMPTS then
     fail_job(job, 'worker-lost', 'The worker died in each of ' .. MOST_ATTEMPTS ..
@@ -173,10 +197,10 @@ local function take_back(job, index, blamed)
   save(job)
 end
 
--- Keep `size` bytes free for a job, if the jobs together then take no more than `room`.
-local function reserve(job, size, room)
+-- Keep `size` bytes free for a job, if its owner's entry in `bounds` allows that.
+local function reserve(job, size, bounds)
   if size <= job.reserved then return true end
-  if bytes_taken() - job.reserved + size > room then return false end
+  if not (bounds[job.owner] and fits(job.owner, size - job.reserved, bounds[job.owner])) then return false end
   account(job, job.stored, size)
   save(job)
   return true

@@ -1,7 +1,7 @@
 -- Mend what died: expired leases, lost messages and silent workers. Apply the retention.
 -- Returns the offers, and the steps whose leases had expired.
 local BATCH = 500
-local grace, retention, room, queue = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
+local grace, retention, bounds, queue = tonumber(ARGV[1]), tonumber(ARGV[2]), cjson.decode(ARGV[3]), ARGV[4]
 
 -- Each waiting step should have a message. The queue is first in, first out, so a step without one
 -- soon is the oldest. Offering any other again does no harm: a step is claimed only once.
@@ -44,7 +44,7 @@ end
 for _, name in ipairs(redis.call('ZRANGE', CRAMPED, 0, BATCH)) do
   local id, index = split_name(name)
   local job = load(id)
-  if reserve(job, job.open[index].needs, room) then
+  if reserve(job, job.open[index].needs, bounds) then
     job.open[index].needs = nil
     withdraw(job, index)
     make_ready(job, index, job.created)

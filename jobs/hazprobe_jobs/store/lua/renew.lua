@@ -1,6 +1,6 @@
 -- Say that a worker is up, and renew its children's leases. A step that has had its trial in a spare slot
 -- makes way for the next newcomer. Returns the offers and, for each busy child: its pid, its step,
--- for how long it has had it, and whether it still does.
+-- for how long it has had it, whether it still does, and for how long the whole job has computed.
 local TRIAL_MILLISECONDS = 1000
 local ABANDONED_SECONDS = 86400
 local worker, slots, lease = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -13,8 +13,7 @@ redis.call('EXPIRE', holdings_key(worker), ABANDONED_SECONDS)
 dispatch()
 
 local function must_make_way(holding)
-  local slot = redis.call('HGET', SLOTS, step_name(holding.id, holding.index))
-  return slot and cjson.decode(slot).is_spare and now - holding.since >= TRIAL_MILLISECONDS
+  return is_in_spare_slot(step_name(holding.id, holding.index)) and now - holding.since >= TRIAL_MILLISECONDS
     and next_newcomer(slots_in_use())
 end
 
@@ -28,7 +27,12 @@ for _, pid in ipairs(redis.call('HKEYS', holdings_key(worker))) do
     dispatch()
     current = false
   end
-  if current then redis.call('ZADD', LEASES, now + lease, step_name(holding.id, holding.index)) end
-  table.insert(busy, {tonumber(pid), holding.id, tonumber(holding.index), now - holding.since, current and 1 or 0})
+  if current then
+    book_time(job, holding.index)
+    save(job)
+    redis.call('ZADD', LEASES, now + lease, step_name(holding.id, holding.index))
+  end
+  table.insert(busy, {tonumber(pid), holding.id, tonumber(holding.index), now - holding.since,
+    current and 1 or 0, current and job.spent or 0})
 end
 return {offers, busy}

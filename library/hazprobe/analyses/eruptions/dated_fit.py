@@ -37,6 +37,8 @@ _DRAWS_A_CHAIN = 100
 _LEAST_CHAINS = 4
 _DRAWS_A_REFIT = 50
 _MOST_EXTRA_CHAINS = 12
+_SECONDS_A_VOLCANO = 0.01
+"""A rough timing of one chain. No number in a result depends on it."""
 
 
 class Variant(IntEnum):
@@ -118,6 +120,11 @@ def _run(job: DatedJob[Any], task: Task) -> Arrays:
             # The tables behind them have single precision, but a total's chance can be closer to 1 than that.
             chain[array] = PackedArray.of(values, "<f8" if "/total" in array else "<f4")
     return chain
+
+
+def estimate(job: DatedJob[Any]) -> float:
+    """A kept fit may have answered the question already."""
+    return 0 if job.kept else len(_tasks(job)) * len(job.history.type) * _SECONDS_A_VOLCANO
 
 
 def plan(job: DatedJob[Any]) -> int:

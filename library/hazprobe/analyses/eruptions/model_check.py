@@ -33,8 +33,8 @@ from hazprobe.significance.verdict import decide, verdict_of
 
 ModelCheckJob = CountJob[ModelCheckRequest]
 
-_COUNTS_A_PART = 10_000_000
-"""A part simulates this many counts (volcanoes × periods × replicates) in about a second."""
+_COUNTS_A_SECOND = 10_000_000
+"""The pace at which counts (volcanoes × periods × replicates) are simulated."""
 _OVERHEAD_A_REPLICATE = 2_000
 """The fixed cost of one replicate, in simulated counts."""
 _DRAWS_OF_A_RECORDING, _MOST_FOR_DRAWS = 160, 40_000
@@ -102,13 +102,21 @@ class CheckedArrays(RequestArrays[ModelCheckRequest]):
         return np.random.default_rng(np.random.SeedSequence(self.request.seed, spawn_key=stream))
 
 
-def plan(job: ModelCheckJob) -> int:
-    arrays = CheckedArrays(job.fitted)
+def _seconds(job: ModelCheckJob, arrays: CheckedArrays) -> float:
     size = int(arrays.checked.volcanoes.sum()) * len(job.fitted.periods) + _OVERHEAD_A_REPLICATE
     size += len(arrays.dates.year) + _OVERHEAD_A_REPLICATE * len(np.unique(arrays.dates.first_year))
     recordings = (arrays.counts.groups - 1) * len(arrays.priors.uncertain_periods)
     size += min(_DRAWS_OF_A_RECORDING * recordings, _MOST_FOR_DRAWS)
-    return min(math.ceil(arrays.replications * size / _COUNTS_A_PART), arrays.replications)
+    return arrays.replications * size / _COUNTS_A_SECOND
+
+
+def estimate(job: ModelCheckJob) -> float:
+    return _seconds(job, CheckedArrays(job.fitted))
+
+
+def plan(job: ModelCheckJob) -> int:
+    arrays = CheckedArrays(job.fitted)
+    return min(math.ceil(_seconds(job, arrays)), arrays.replications)
 
 
 def compute(job: ModelCheckJob, part: Part) -> ModelCheckPart:

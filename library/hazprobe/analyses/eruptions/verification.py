@@ -50,7 +50,7 @@ def experiment_of(request: VerificationRequest) -> Experiment:
 
 
 def _seconds_a_replication(experiment: Experiment) -> float:
-    """A rough fit to timings. It only sizes the parts: no number in a result depends on it."""
+    """A rough fit to timings. No number in a result depends on it."""
     design, priors = experiment.design, experiment.priors
     volcanoes, uncertain = int(design.volcanoes.sum()), len(priors.uncertain_periods)
     width = 2 if priors.mean_rate.high > 1000 * priors.mean_rate.low else 1
@@ -59,12 +59,15 @@ def _seconds_a_replication(experiment: Experiment) -> float:
     windows = 1 + min(len(design.volcanoes) / design.groups - 1, 24) / 6
     fitting = 0.008 * width * sharpness * axes * windows
     scoring = 1e-5 * experiment.draws * (design.groups * max(uncertain, 1) + len(design.volcanoes) / 8)
-    return float(fitting + scoring + 1e-7 * volcanoes * len(priors.recording))
+    return float(fitting + scoring + 4e-8 * volcanoes * len(priors.recording))
+
+
+def estimate(job: VerificationJob) -> float:
+    return job.fitted.replications * _seconds_a_replication(experiment_of(job.fitted))
 
 
 def plan(job: VerificationJob) -> int:
-    replications = job.fitted.replications
-    by_time = math.ceil(replications * _seconds_a_replication(experiment_of(job.fitted)) / _SECONDS_A_PART)
+    replications, by_time = job.fitted.replications, math.ceil(estimate(job) / _SECONDS_A_PART)
     return min(max(by_time, min(replications // _LEAST_IN_A_SHORT_PART, _PARTS_OF_A_SHORT_JOB)), replications)
 
 

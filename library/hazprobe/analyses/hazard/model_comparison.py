@@ -13,6 +13,7 @@ from hazprobe.analyses.hazard.evidence import gather
 from hazprobe.analyses.hazard.job import OntologicalJob, Row
 from hazprobe.analyses.hazard.levels import by_level
 from hazprobe.analyses.hazard.predictions import Predictions
+from hazprobe.analyses.hazard.predictions import estimate as estimate_of_one
 from hazprobe.analyses.hazard.predictions import plan as plan_of_one
 from hazprobe.analyses.hazard.preparation import job_of
 from hazprobe.analyses.parts import Part
@@ -97,6 +98,10 @@ def prepare(request: ComparisonRequest, data: HazardData) -> ComparisonJob:
     return ComparisonJob(
         ensemble=ensemble, rival=rival, periods=periods, counted=counted, from_series=from_series
     )
+
+
+def estimate(job: ComparisonJob) -> float:
+    return estimate_of_one(job.ensemble) + estimate_of_one(job.rival)
 
 
 def plan(job: ComparisonJob) -> int:

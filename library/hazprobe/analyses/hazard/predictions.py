@@ -18,7 +18,7 @@ from hazprobe.significance import power, tails
 from hazprobe.significance.verdict import Decision
 
 _FAMILY = {BetaExperts: "beta", GammaExperts: "gamma", CertainRate: "point"}
-# Rough fits to timings. They only size the parts: no number in a result depends on them.
+# Rough fits to timings. No number in a result depends on them.
 _SECONDS_A_ROW, _SECONDS_A_RATE, _SECONDS_A_YEAR = 1e-3, 2e-6, 3e-7
 
 
@@ -104,11 +104,15 @@ class Predictions:
         return Prediction(ensemble, records, self.job.options, calibration, group.sharing())
 
 
-def plan(job: OntologicalJob) -> int:
+def estimate(job: OntologicalJob) -> float:
     branches = job.ensemble.weights.shape[0] if isinstance(job.ensemble, ReducedBranches) else 1
     years, looks = sum(row.years for row in job.rows), len(job.looks.due) if job.looks else 0
     seconds = len(job.rows) * (_SECONDS_A_ROW + _SECONDS_A_RATE * branches) + _SECONDS_A_YEAR * years
-    return min(math.ceil(seconds * (1 + looks / 2)), len(job.rows))
+    return seconds * (1 + looks / 2)
+
+
+def plan(job: OntologicalJob) -> int:
+    return min(math.ceil(estimate(job)), len(job.rows))
 
 
 def outcomes_of(job: OntologicalJob, part: Part) -> OntologicalPart:
