@@ -1,4 +1,4 @@
-"""How often the tests of dates reject made-up records: the tables of docs/methods-dates.md.
+"""How often the tests of dates reject made-up records: steady ones, and ones whose rates change.
 
 python -m benchmarks.steadiness
 """

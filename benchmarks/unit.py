@@ -1,6 +1,9 @@
 """B, the unit of speed: the four posterior means of Table 1 on one fixed grid of 24 nodes an axis.
 
 The grid knows its data and its box in advance and reuses its memory, so no general integrator beats it.
+
+B differs between machines more than the work does: from 1.5 to 5.5 ms on one kind of processor. Where it is
+quickest, the 5,000 branches and the verification miss their targets. So compare two versions in seconds.
 """
 
 import statistics

@@ -205,31 +205,17 @@ def questions() -> str:
 
 
 def _entry(name: str, described: Any) -> Iterator[str]:
-    """Yield a docstring as Markdown."""
+    """Yield a docstring's first sentence and its parameters as Markdown. `help()` has the rest."""
     text, *sections = (inspect.getdoc(described) or "").replace("\n    ", " ").split("\n\n")
     yield f"### `{name}`\n\n{text}"
     for section in sections:
-        title, rule, *lines = [*section.split("\n"), ""]
-        if not rule.startswith("---"):
-            yield section
-        elif title == "Examples":
-            yield "```pycon\n" + "\n".join(lines) + "```"
-        elif title == "Returns":
-            yield "It returns a `{}`. {}".format(*lines[0].split(" : "))
-        else:
-            yield "\n".join("- `{}`: {}".format(*line.split(" : ", 1)) for line in filter(None, lines))
+        if section.startswith("Parameters\n"):
+            lines = section.replace(f" {_REQUEST}", "").splitlines()[2:]
+            yield "\n".join("- `{}`: {}".format(*line.split(" : ", 1)) for line in lines)
 
 
 def reference() -> str:
     hazprobe = import_module("hazprobe")
-    result = import_module("hazprobe.results.result").Result
-    members_of = {
-        hazprobe.Catalogue: ["volcanoes", "eruptions"],
-        hazprobe.Counts: ["to_frame"],
-        hazprobe.HazardModel: ["sites"],
-        hazprobe.Records: ["to_frame"],
-        result: ["to_frame"],
-    }
     functions = {
         "Reading data": ["read_catalogue", "read_counts", "read_hazard_model", "read_records"],
         "Questions": [process.name for process in PROCESSES.values()],
@@ -237,18 +223,14 @@ def reference() -> str:
     }
     blocks = [
         "# Reference of the library",
-        "This page is made from the docstrings, which `help()` shows too. [The library](library.md) is the "
-        "guide.",
+        "This page lists every input, and is made from the docstrings. `help()` on a function adds what it "
+        "returns and an example. In a question, `inputs`, `second` and `third` are the data objects, which "
+        "you give first and without keywords. [A whole request](library.md#questions) may take their place.",
     ]
     for title, names in functions.items():
         blocks += [
             f"## {title}",
             *(each for name in names for each in _entry(name, getattr(hazprobe, name))),
-        ]
-    blocks.append("## Data frames")
-    for owner, names in members_of.items():
-        blocks += [
-            each for name in names for each in _entry(f"{owner.__name__}.{name}", getattr(owner, name))
         ]
     return "\n\n".join(blocks) + "\n"
 

@@ -2,7 +2,7 @@
 
 Given how many eruptions a volcano had, steady rates spread them evenly over its recorded time, whatever
 the rates are. So these tests need no fit. Only the year of a date is used, so whole years and ties are no
-special case. docs/methods-eruptions.md has the equations and the false-alarm rates.
+special case. docs/methods-eruptions.md has their false-alarm rates and their power.
 """
 
 from dataclasses import dataclass, replace

@@ -87,7 +87,7 @@ def _merged(weights: Floats, means: Floats, variances: Floats) -> GammaMixture:
 
 
 def total_rate(posterior: Posterior, rows: RowExposures, chosen: Bools, probabilities: Floats) -> TotalRate:
-    """Λ over the chosen rows, with exact moments. docs/methods-eruptions.md has the rest."""
+    """Λ over the chosen rows, with exact moments. docs/methods-eruptions.md has its accuracy."""
     every, may_be_zero = rows.groups(chosen), not rows.certainly_active[chosen].any()
     groups = {index: every[index] for index in np.unique(rows.counts.group[chosen]).tolist()}
     nodes = [_nodes(*heavy, groups, may_be_zero) for heavy in posterior.heavy_blocks(_NEGLIGIBLE)]

@@ -1,4 +1,9 @@
-"""One test: a count against the prior, posterior and partial posterior predictive laws [MJ14, Discussion]."""
+"""One test: a count against the prior, posterior and partial posterior predictive laws [MJ14, Discussion].
+
+Calibration records that share the tested site and level update the extension in closed form: a Beta becomes
+(α + k, β + N − k), and a Gamma (α + k, β + N). Any others reweight the branches, and the extension is fitted
+again.
+"""
 
 import math
 import sys

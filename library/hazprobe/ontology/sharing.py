@@ -2,6 +2,9 @@
 
 The dispersion D is the total's variance over its mean, given the hazard. It is 1 for a Poisson count, and
 about the number of stations that an exceedance is shared by. Times are in years, and distances in km.
+
+The default distances and the rule for lumps were chosen on the regions of benchmarks/false_alarms.py, and
+are not derived.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""One model of dated eruptions of all sizes. docs/methods-activity.md derives it.
+"""One model of dated eruptions of all sizes. docs/methods-activity.md has its assumptions and checks.
 
 Volcano i has three lasting traits: its activity u, its explosivity e, and how well it has been studied, q.
 Its true rates a year are
