@@ -108,7 +108,7 @@ def test_the_seed_decides_the_shuffle():
 
 
 def test_a_line_up_can_span_parts(monkeypatch):
-    monkeypatch.setattr(parts, "_COUNTS_A_PART", 300_000)
+    monkeypatch.setattr(parts, "_COUNTS_A_SECOND", 300_000)
     inputs = TABLE_1 | QUICK | {"replications": 450}
     assert PROCESS.plan(PROCESS.prepare(inputs, {})) == 4
     result = check(inputs)
