@@ -1,5 +1,6 @@
 """The manual's examples work as typed and print what it shows, and its links lead somewhere."""
 
+import json
 import os
 import re
 import subprocess
@@ -109,6 +110,15 @@ def test_the_commands_that_guides_show_without_running_them_have_real_flags():
         process = PROCESSES[process_id]
         known = {"report", "table", *process.file_parts, *(flag.name for flag in process.flags)}
         assert set(re.findall(r" --([\w-]+)", arguments)) <= known
+
+
+@pytest.mark.parametrize("process_id", ["verification", "model-check", "forecast-test"])
+def test_the_requests_among_the_examples_are_valid(process_id):
+    paths = list(ROOT.glob(f"examples/{process_id}*.json"))
+
+    assert paths
+    for path in paths:
+        PROCESSES[process_id].prepare(json.loads(path.read_text())["inputs"], {})
 
 
 def anchors(page):
