@@ -1,14 +1,17 @@
 """The base of every request model, the field types they share, and how their errors read."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, SchemaValidator
 
 from hazprobe.errors import InputError, Problem
 
 MOST_PROBLEMS = 20
+MOST_VALUES_CHECKED_IN_FULL = 10_000
+"""In larger inputs each list stops at its first fault, since a million faults take gigabytes."""
 LARGEST_EXACT_INTEGER = 2**53 - 1
 
 
@@ -83,6 +86,9 @@ def validate(
     A validator raises `ValueError` for its own field, or `InputError` for a path within its model.
     """
     try:
+        if _is_large(inputs):
+            checked: ModelT = _stopping_early(model).validate_python(inputs)
+            return checked
         return model.model_validate(inputs)
     except ValidationError as error:
         problems = []
@@ -94,6 +100,30 @@ def validate(
                 found = [(location_of(each["loc"]), _message(each))]
             problems += [Problem(locate(path), message) for path, message in found]
         raise InputError(*problems) from None
+
+
+def _is_large(inputs: Any) -> bool:
+    values = [inputs]
+    for value in values:  # The list grows as it is walked.
+        if isinstance(value, dict | list):
+            if len(values) + len(value) > MOST_VALUES_CHECKED_IN_FULL:
+                return True
+            values += value.values() if isinstance(value, dict) else value
+    return False
+
+
+@cache
+def _stopping_early(model: type[BaseModel]) -> SchemaValidator:
+    def marked(schema: Any) -> Any:
+        if type(schema) is list:
+            return list(map(marked, schema))
+        if type(schema) is not dict:
+            return schema
+        mark = {"fail_fast": True} if schema.get("type") in ("list", "dict") else {}
+        return {key: marked(part) for key, part in schema.items()} | mark
+
+    # pydantic would otherwise take each inner model's own validator, which lacks the marks.
+    return SchemaValidator(marked(model.__pydantic_core_schema__), _use_prebuilt=False)
 
 
 Locate = Callable[[int | None, str], str]

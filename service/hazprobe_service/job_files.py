@@ -20,6 +20,7 @@ from hazprobe_jobs.store.files import Draft, fit_labels, label_of
 from hazprobe_jobs.store.jobs import JobStore
 from hazprobe_jobs.store.records import FileRecord
 from hazprobe_jobs.store.room import check_disk
+from hazprobe_service.forms import MOST_FORM_PARTS
 from hazprobe_service.spool import beside
 
 FILES_INPUT = "files"
@@ -63,6 +64,8 @@ def named_files(process: AnyProcess, given: Any, draft: Draft, base_url: str) ->
         if part not in process.file_parts:
             known = ", ".join(process.file_parts)
             raise InputError.at(f"files.{part}", f"is not a part of {process.id}, which takes {known}")
+        if isinstance(links, list) and len(links) > MOST_FORM_PARTS:
+            raise InputError.at(f"files.{part}", f"names more files than the limit of {MOST_FORM_PARTS:,}")
         named[part] = []
         for number, link in enumerate(links if isinstance(links, list) else [links] * (links is not None)):
             place = f"files.{part}[{number}]" if isinstance(links, list) else f"files.{part}"

@@ -61,8 +61,16 @@ def test_an_endless_body_is_counted_as_it_streams_and_never_held_in_memory(cappe
     assert "HAZPROBE_MAX_FILE_BYTES" in answer.json()["detail"]
 
 
-def test_a_body_that_swells_when_it_is_read_is_refused_and_harms_nothing(capped):
+def test_a_body_of_empty_rows_is_refused_for_them_and_not_for_want_of_memory(capped):
     answer = capped.http.post(ROUTE, content=b'{"inputs": {"counts": [' + b"[]," * 20_000_000 + b"[]]}}")
+
+    assert answer.status_code == 422
+    assert "20,000,002 lists" in answer.json()["detail"]
+
+
+def test_a_body_that_swells_when_it_is_read_is_refused_and_harms_nothing(capped):
+    # One wide character makes Python keep four bytes for every other.
+    answer = capped.http.post(ROUTE, content='{"inputs": {"🌋": 1}}'.encode() + b" " * 200 * MEBIBYTE)
 
     assert answer.status_code == 413
     assert capped.post("posterior", TABLE_1, {}).status_code == 200

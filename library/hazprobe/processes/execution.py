@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
+from operator import countOf
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import load_json
 from hazprobe.limits import check_limit, limits
 from hazprobe.schema import Model, validate
 
@@ -65,7 +67,10 @@ def encode(model: BaseModel) -> bytes:
 
 def _parse(text: bytes, source: str) -> Any:
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        decoded = text.decode(json.detect_encoding(text), "surrogatepass")
+        document = load_json(decoded, source, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except json.JSONDecodeError as error:
         place = f"{source}, line {error.lineno}, column {error.colno}"
         raise InputError.at(place, f"is not valid JSON: {error.msg}") from None
@@ -78,7 +83,7 @@ def _parse(text: bytes, source: str) -> Any:
         raise InputError.at(
             source, f"is nested deeper than the limit of {most} (HAZPROBE_MAX_JSON_DEPTH)"
         ) from None
-    check_limit("max_json_depth", _depth(document), "levels of nesting", source)
+    _check_shape(document, source)
     return document
 
 
@@ -90,13 +95,23 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-def _depth(document: Any) -> int:
-    depth, level = 0, [document] if type(document) in _CONTAINERS else []
+def _check_shape(document: Any, source: str) -> None:
+    """A checked row takes several times its parsed size, so more than any process takes are not checked."""
+    # The longest request has a series or an ensemble, and three shorter tables.
+    most = max(limits().max_years, limits().max_branches) + 3 * limits().max_count_rows
+    depth, objects, level = 0, 0, [document] if type(document) in _CONTAINERS else []
     while level:
         depth += 1
+        objects += countOf(map(type, level), dict)
+        if (rows := max(objects, max(map(len, level)))) > most:
+            raise InputError.at(
+                source,
+                f"has at least {rows:,} rows, and the limits allow no process more than {most:,} "
+                "(HAZPROBE_MAX_COUNT_ROWS, HAZPROBE_MAX_YEARS, HAZPROBE_MAX_BRANCHES)",
+            )
         members = (node.values() if type(node) is dict else node for node in level)
         level = [value for values in members for value in values if type(value) in _CONTAINERS]
-    return depth
+    check_limit("max_json_depth", depth, "levels of nesting", source)
 
 
 def _plain(name: str, value: Any) -> Any:

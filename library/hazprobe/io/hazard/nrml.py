@@ -1,16 +1,18 @@
 """NRML, the XML of OpenQuake's older versions: the curves of a branch or a statistic, or one map."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 from lxml import etree
 
+from hazprobe.arrays import Floats
 from hazprobe.data.hazard.model import Measures, Site
 from hazprobe.data.hazard.published import Layer, Statistic, checked_numbers
 from hazprobe.data.hazard.records import DAMPING_PERCENT
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import most_nodes, too_much, xml_nodes
 from hazprobe.limits import check_limit
 from hazprobe.uploads import Upload
 
@@ -45,6 +47,8 @@ def _measure(about: Mapping[str, str]) -> str:
 def _chosen(file: Upload, measures: Measures) -> Iterator[tuple[Layer, Mapping[str, str]]]:
     content = file.content
     check_limit("max_curve_values", content.count(b"<"), "XML tags", file.name)
+    if xml_nodes(content) > most_nodes():
+        raise too_much(file.name, "XML tags and attributes", "Export the curves as CSV, or for fewer sites")
     try:
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
         for element in root.iter("{*}hazardCurves", "{*}hazardMap"):
@@ -72,13 +76,16 @@ def _layer(name: str, element: etree._Element) -> Layer:
     statistic: Statistic = "std" if about.get("statistics") == "std" else "mean"
     if about.get("statistics") == "quantile":
         statistic = _within(about["quantileValue"], 0, 1)
+    places: Sequence[Any]
+    grid: Any
+    values: Sequence[Any]
     if is_map := "poE" in about:
         nodes = [node.attrib for node in element.iter("{*}node")]
         places = [[node["lon"], node["lat"]] for node in nodes]
         grid, values = [_within(about["poE"], 0, 1)], [[node["iml"]] for node in nodes]
     else:
-        places, values = _lists(element, "pos"), _lists(element, "poEs")
-        (grid,) = np.array(_lists(element, "IMLs"), dtype=float)
+        places, values = _lists(name, element, "pos"), _lists(name, element, "poEs")
+        (grid,) = _lists(name, element, "IMLs")
     sites = [Site(None, _within(lon, -181, 361), _within(lat, -91, 91)) for lon, lat in places]
     points, numbers = checked_numbers(grid, values, len(sites))
     return Layer(
@@ -94,11 +101,15 @@ def _layer(name: str, element: etree._Element) -> Layer:
     )
 
 
-def _lists(element: etree._Element, tag: str) -> list[list[str]]:
-    return [(found.text or "").split() for found in element.iter(f"{{*}}{tag}")]
+def _lists(name: str, element: etree._Element, tag: str) -> list[Floats]:
+    lists, count = [], 0
+    for found in element.iter(f"{{*}}{tag}"):
+        lists.append(np.array((found.text or "").split(), dtype=float))
+        check_limit("max_curve_values", count := count + len(lists[-1]), "numbers", name)
+    return lists
 
 
-def _within(text: str, low: float, high: float) -> float:
+def _within(text: str | float, low: float, high: float) -> float:
     if not low < float(text) < high:
         raise ValueError
     return float(text)

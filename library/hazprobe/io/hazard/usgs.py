@@ -12,6 +12,7 @@ from hazprobe.data.hazard.records import Statement
 from hazprobe.errors import InputError
 from hazprobe.inputs.hazard.ensemble import Ground
 from hazprobe.inputs.hazard.units import unit_of_imt
+from hazprobe.io.swelling import load_json
 from hazprobe.uploads import Upload
 
 
@@ -22,7 +23,7 @@ def is_web_response(file: Upload) -> bool:
 def usgs_layers(file: Upload, measures: Measures) -> Iterator[Layer]:
     content = file.content
     try:
-        answer = json.loads(content)
+        answer = load_json(content.decode(json.detect_encoding(content)), file.name)
         is_scaled = _asks_for_maxdir(answer)
         for name, place, levels, rates in _curves(answer):
             imt = re.sub(r"^SA(\d+)P(\d+)$", r"SA(\1.\2)", name)
@@ -30,6 +31,8 @@ def usgs_layers(file: Upload, measures: Measures) -> Iterator[Layer]:
                 # The service scales spectra to the maximum direction, and leaves PGA as it is.
                 scaled = Statement(f"{file.name}, maxdir", "RotD100") if is_scaled and imt != "PGA" else None
                 yield replace(_layer(file.name, imt, place, levels, rates), component=scaled)
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError.at(
             file.name,

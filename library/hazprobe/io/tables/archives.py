@@ -9,6 +9,7 @@ from typing import IO, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import PIECE_LENGTH, xml_elements
 from hazprobe.limits import check_limit
 from hazprobe.uploads import ZIP_SIGNATURES, Source, Upload, is_small
 
@@ -64,6 +65,23 @@ def unpack(uploads: Iterable[Upload], *, streamed: bool = False) -> list[Upload]
         return [file for member in members for file in opened(member, depth + 1)]
 
     return [file for upload in uploads for file in opened(upload, 0)]
+
+
+def has_more_tags(workbook: Upload, most: int) -> bool:
+    """Whether the XML of a zipped workbook opens more than `most` tags. A small one is not unpacked."""
+    with _faults_of(workbook.name):
+        archive = ZipFile(workbook.source.open())
+    parts = [
+        _Member(workbook.name, archive, part) for part in archive.infolist() if part.filename.endswith(".xml")
+    ]
+    if sum(part.size for part in parts) <= len("<c/>") * most:
+        return False
+    for part in parts:
+        with part.open() as xml:
+            while block := xml.read(PIECE_LENGTH):
+                if (most := most - xml_elements(block)) < 0:
+                    return True
+    return False
 
 
 class _Member(Source):

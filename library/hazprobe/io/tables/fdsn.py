@@ -8,11 +8,13 @@ from lxml import etree
 
 from hazprobe.data.names import Cell
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import pieces_of, streamed_elements, too_much
 from hazprobe.io.tables.sheets import NumberedRow, Sheet, most_cells
 
-_PIECE_LENGTH = 2**17
 _CELLS_PER_TAG = 4
-"""A tag takes about as much memory as this many cells."""
+"""A tag takes about as long to read as this many cells."""
+_MOST_BARE_ROWS = 1000
+_SMALLER_DOWNLOAD = "Download it with level=channel, which leaves out the responses"
 _STATION_HEADERS = ("Network", "Station", "Latitude", "Longitude", "Elevation", "StartTime", "EndTime")
 _CHANNEL_HEADERS = ("Location", "Channel", "Depth", "SensorDescription", "ScaleUnits")
 _CHANNEL_PATHS = (
@@ -40,25 +42,22 @@ def station_xml_sheet(name: str, text: str) -> Sheet:
     if text.count("<") > (most := most_cells() // _CELLS_PER_TAG):
         raise InputError.at(
             name,
-            f"has more tags than the limit of {most:,} (HAZPROBE_MAX_UNPACKED_BYTES). "
-            "Download it with level=channel, which leaves out the responses",
+            f"has more tags than the limit of {most:,} (HAZPROBE_MAX_UNPACKED_BYTES). {_SMALLER_DOWNLOAD}",
         )
     return Sheet(partial(_rows, name, text, bool(re.search(r"<(\w+:)?Channel\s", text))))
 
 
 def _rows(name: str, text: str, has_channels: bool) -> Iterator[NumberedRow]:
     yield 0, [*_STATION_HEADERS, *_CHANNEL_HEADERS * has_channels]
-    parser = etree.XMLPullParser(tag=("{*}Station", "{*}Channel"), encoding="utf-8", resolve_entities=False)
-    text = text.lstrip()
+    pieces, bare = map(str.encode, pieces_of(text.lstrip())), 0
+    refusal = too_much(name, "tags and attributes", _SMALLER_DOWNLOAD)
     try:
-        for start in range(0, len(text), _PIECE_LENGTH):
-            parser.feed(text[start : start + _PIECE_LENGTH].encode())
-            for _, element in parser.read_events():
-                # A station with no channel keeps a row, so that it is known to have no accelerometer.
-                if element.find("{*}Channel") is None:
-                    yield element.sourceline or 0, _cells(element)
-                element.clear()
-        parser.close()
+        for element in streamed_elements(pieces, ("{*}Station", "{*}Channel"), refusal):
+            if not element.get("code") and (bare := bare + 1) > _MOST_BARE_ROWS:
+                raise InputError.at(name, "is StationXML, but its stations or channels have no codes")
+            # A station with no channel keeps a row, so that it is known to have no accelerometer.
+            if element.find("{*}Channel") is None:
+                yield element.sourceline or 0, _cells(element)
     except (etree.XMLSyntaxError, KeyError):
         raise InputError.at(name, "is StationXML, but damaged or cut short. Download it again") from None
 

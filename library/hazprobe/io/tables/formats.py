@@ -26,7 +26,7 @@ def sheets_of(upload: Upload) -> list[Sheet]:
         return workbook_sheets(file)
     text = _decoded(file)
     start = text[:4096].lstrip()
-    if not text.strip():
+    if not text or text.isspace():
         raise InputError.at(file.name, "is empty. Save or download it again")
     if start.startswith("<"):
         if NAMESPACE in start and re.search(r"<(\w+:)?Workbook\b", start):

@@ -12,7 +12,7 @@ from hazprobe.errors import InputError, Problem
 from hazprobe.io.tables.formats import sheets_of
 from hazprobe.io.tables.notation import is_number
 from hazprobe.io.tables.options import guide_of
-from hazprobe.io.tables.sheets import Sheet
+from hazprobe.io.tables.sheets import CELLS_PER_ROW, Sheet, most_cells, too_many_cells
 from hazprobe.io.tables.table import Table
 from hazprobe.uploads import Upload, Uploads
 from hazprobe.wording import quoted, some_quoted
@@ -75,7 +75,7 @@ def find_table(
     whose cells all match the pattern `harmless_units`, in brackets or not, is skipped.
     """
     sheets = sheets_of(upload)
-    candidates, faults = _candidates(sheets)
+    candidates, faults = _candidates(upload.name, sheets)
     guide = guide_of(upload)
     scores = [score(guide.names(candidate.headers)) for candidate in candidates]
     if not (top := max(scores, default=0)):
@@ -106,17 +106,21 @@ def find_table(
 
 def first_rows(upload: Upload) -> list[Sequence[str]]:
     """Every row that could be a header."""
-    return [guide_of(upload).names(candidate.headers) for candidate in _candidates(sheets_of(upload))[0]]
+    candidates, _ = _candidates(upload.name, sheets_of(upload))
+    return [guide_of(upload).names(candidate.headers) for candidate in candidates]
 
 
-def _candidates(sheets: Sequence[Sheet]) -> tuple[list[_Candidate], list[InputError]]:
+def _candidates(name: str, sheets: Sequence[Sheet]) -> tuple[list[_Candidate], list[InputError]]:
     """The first rows of each sheet, and what stopped any. A fault in the chosen sheet shows again later."""
-    candidates, faults = [], []
+    candidates, faults, room = [], [], most_cells()
     for sheet in sheets:
+        if room < 0:
+            raise too_many_cells(name)
         rows = (row for row in sheet.rows() if any(row[1]))
         try:
             for number, cells in islice(rows, HEADER_WITHIN_ROWS):
                 candidates.append(_Candidate(sheet, number, list(map(cell_text, cells[:WIDEST_HEADER]))))
+                room -= CELLS_PER_ROW * min(len(cells), WIDEST_HEADER)
         except InputError as fault:
             # A wrong delimiter can trip on quotes, which is no fault of the file.
             if len(sheets) == 1 or sheet.delimiter is None:

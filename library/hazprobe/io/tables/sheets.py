@@ -1,15 +1,16 @@
 """The grid of cells that every format becomes, and the simplest formats: delimited text and GeoJSON."""
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, cast
 
 from hazprobe.data.names import Cell
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import load_json
 from hazprobe.limits import limits
 
 BYTES_PER_CELL = 32
@@ -83,8 +84,11 @@ def _delimited_rows(name: str, text: str, delimiter: str) -> Iterator[NumberedRo
 
 def geojson_sheet(name: str, text: str) -> Sheet:
     try:
-        collection = json.loads(text, parse_constant=str, parse_int=str)
-        records = [dict(feature["properties"] or {}) for feature in collection["features"]]
+        collection = load_json(text, name, number=str, parse_constant=str)
+        records = [feature["properties"] or {} for feature in collection["features"]]
+        headers = list(dict.fromkeys(chain.from_iterable(map(dict.keys, records))))
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError.at(
             name, "looks like JSON, but is not a whole GeoJSON FeatureCollection. Save the table as CSV"
@@ -94,16 +98,22 @@ def geojson_sheet(name: str, text: str) -> Sheet:
         raise InputError.at(
             name, f"holds only {len(records):,} of the {matched} features that matched. Export them all"
         )
-    headers = list(dict.fromkeys(key for record in records for key in record))
+    if (len(headers) + CELLS_PER_ROW) * len(records) > most_cells():
+        raise too_many_cells(name)
 
     def rows() -> Iterator[NumberedRow]:
         if stamp := collection.get("timeStamp"):
             yield -1, [f"Downloaded on {stamp}"]
         yield 0, list(headers)
         for number, record in enumerate(records, start=1):
-            yield number, [_cell(record.get(header)) for header in headers]
+            if any(map(_is_filled, record.values())):
+                yield number, [_cell(record.get(header)) for header in headers]
 
     return Sheet(rows)
+
+
+def _is_filled(value: Any) -> bool:
+    return value is not None and value != ""
 
 
 def _cell(value: Any) -> Cell:

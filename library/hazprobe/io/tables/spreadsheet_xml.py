@@ -4,18 +4,23 @@ import html
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from lxml import etree
 
 from hazprobe.data.names import Cell
 from hazprobe.errors import InputError
-from hazprobe.io.tables.sheets import NumberedRow, Sheet
+from hazprobe.io.swelling import PIECE_LENGTH, streamed_elements, too_many_tags
+from hazprobe.io.tables.sheets import CELLS_PER_ROW, NumberedRow, Sheet, most_cells, too_many_cells
 from hazprobe.wording import quoted
 
 NAMESPACE = "urn:schemas-microsoft-com:office:spreadsheet"
 WIDEST_SHEET = 16_384
-PIECE_LENGTH = 2**17
+MOST_SHEETS = 1_000
+LONGEST_PIECE = 8 * PIECE_LENGTH
+"""Excel allows a cell 32,767 characters, so a tag must come far sooner than this."""
+CELLS_PER_BLANK_CELL = 16
+"""A row that holds nothing counts so many times over. Reading such rows takes time, and leads nowhere."""
 
 _ROW, _CELL, _DATA, _INDEX, _MERGE, _TYPE = (
     f"{{{NAMESPACE}}}{name}" for name in ("Row", "Cell", "Data", "Index", "MergeAcross", "Type")
@@ -34,14 +39,23 @@ _IS_PLAIN = etree.XPath(
 def xml_sheets(name: str, text: str) -> list[Sheet]:
     if not (closing := re.compile(r"</(\w+:)?Workbook>").search(text, len(text) - 1000)):
         raise InputError.at(name, "ends in the middle of the workbook. Download it again")
-    edges = [*(text.rindex("<", 0, match.start()) for match in _SHEET.finditer(text)), closing.start()]
-    opening = text[: edges[0]].lstrip()
+    starts = [text.rindex("<", 0, match.start()) for match in islice(_SHEET.finditer(text), MOST_SHEETS + 1)]
+    if len(starts) > MOST_SHEETS:
+        raise InputError.at(
+            name, f"has more sheets than the limit of {MOST_SHEETS:,}. Save the one on its own"
+        )
+    edges = [*starts, closing.start()]
+    opening = text.index("<"), edges[0]
+    # A filled cell has four marks, and the opening is read again with each sheet.
+    if text.count("<") + len(starts) * edges[0] > most_cells():
+        raise too_many_tags(name)
 
     def sheet(start: int, end: int) -> Sheet:
         """Each sheet is parsed as a workbook of its own, so that a fault in another does not matter."""
         title = _sheet_name(text[start : start + 500])
         source = f"{name}, sheet {quoted(title)}" if len(edges) > 2 else name
-        return Sheet(lambda: _rows(source, chain([opening], _pieces(text, start, end), [closing[0]])), title)
+        spans = opening, (start, end), closing.span()
+        return Sheet(lambda: _rows(source, chain(*(_pieces(text, *span) for span in spans))), title)
 
     return [sheet(start, end) for start, end in pairwise(edges)]
 
@@ -52,10 +66,11 @@ def _sheet_name(start: str) -> str:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[str]:
-    """Cut after rows, so that a sheet which is not the one wanted costs only its first piece."""
+    """Cut before tags, so that a sheet which is not the one wanted costs only its first piece."""
     while start < end:
-        found = text.find("Row>", start + PIECE_LENGTH, end)
-        cut = end if found < 0 else found + len("Row>")
+        found = text.find("<", start + PIECE_LENGTH, end)
+        if (cut := end if found < 0 else found) - start > LONGEST_PIECE:
+            raise ValueError
         yield text[start:cut]
         start = cut
 
@@ -68,26 +83,24 @@ def _escaped(piece: str) -> bytes:
     return _BARE_LESS_THAN.sub("&lt;", _BARE_AMPERSAND.sub("&amp;", _CONTROL.sub(" ", piece))).encode()
 
 
-def _row_elements(pieces: Iterable[str]) -> Iterator[etree._Element]:
-    parser = etree.XMLPullParser(tag=_ROW, encoding="utf-8", resolve_entities=False)
-    for piece in pieces:
-        try:
-            parser.feed(_escaped(piece))
-        except etree.XMLSyntaxError:
-            yield from (row for _, row in parser.read_events())
-            raise
-        yield from (row for _, row in parser.read_events())
-    parser.close()
-
-
 def _rows(name: str, pieces: Iterable[str]) -> Iterator[NumberedRow]:
-    number = 0
+    number, room, refusal = 0, most_cells(), too_many_tags(name)
     try:
-        for row in _row_elements(pieces):
-            cells = _plain_cells(row) if _IS_PLAIN(row) else _placed_cells(row)
+        for row in streamed_elements(map(_escaped, pieces), (_ROW,), refusal):
+            cells: list[Cell] = []
+            if (width := len(row)) > WIDEST_SHEET:
+                raise InputError.at(f"{name}, row {number + 1}", f"has more than {WIDEST_SHEET:,} cells")
+            if width and next(row.iter(_DATA), None) is not None:
+                cells = _plain_cells(row) if _IS_PLAIN(row) else _placed_cells(row)
             number = int(row.get(_INDEX, number + 1))
-            yield number, cells
-            row.clear()
+            is_blank = cells.count("") == len(cells)
+            room -= CELLS_PER_ROW + max(width, len(cells)) + is_blank * CELLS_PER_BLANK_CELL * (width + 1)
+            if room < 0:
+                raise refusal if is_blank else too_many_cells(name)
+            if not is_blank:
+                yield number, cells
+    except InputError:
+        raise
     except (ValueError, etree.XMLSyntaxError):
         raise InputError.at(
             f"{name}, row {number + 1}",

@@ -12,6 +12,8 @@ import io
 import marshal
 import resource
 import sys
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -35,20 +37,25 @@ def _batch(rows: list[tuple[int, list[Any]]]) -> bytes:
         return marshal.dumps([(number, list(map(_plain, row))) for number, row in rows])
 
 
-def _write_sheets(workbook: CalamineWorkbook, most_cells: int) -> None:
+def _write_sheets(workbook: CalamineWorkbook, most_bytes: int, most_cells: int) -> None:
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None:
             continue
-        most_cells -= sheet.height * sheet.width
+        most_cells -= (sheet.start[0] + sheet.height) * sheet.width
         if most_cells < 0:
             raise MemoryError
-        cells: list[list[Any]] = sheet.to_python(preserve_errors=True)
-        rows = enumerate(cells, start=sheet.start[0] + 1)
-        filled = [(number, row) for number, row in rows if row.count("") < len(row)]
-        batches = [_batch(filled[at : at + ROWS_A_BATCH]) for at in range(0, len(filled), ROWS_A_BATCH)]
+        rows: Iterator[tuple[int, Any]] = enumerate(sheet.iter_rows(preserve_errors=True), start=1)
+        filled = ((number, row) for number, row in rows if row.count("") < len(row))
+        batches = []
+        while batch := list(islice(filled, ROWS_A_BATCH)):
+            batches.append(_batch(batch))
+            # Many cells can name one long text, and the parent holds what every sheet comes to.
+            if (most_bytes := most_bytes - len(batches[-1])) < 0:
+                raise MemoryError
+        del sheet, rows, filled
         marshal.dump((about.name, batches), sys.stdout.buffer)
 
 
@@ -60,7 +67,7 @@ def main(most_bytes: int, most_cells: int) -> int:
     with contextlib.suppress(ValueError, OSError):  # macOS refuses, as does a lower hard limit.
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     try:
-        _write_sheets(CalamineWorkbook.from_filelike(io.BytesIO(content)), most_cells)
+        _write_sheets(CalamineWorkbook.from_filelike(io.BytesIO(content)), most_bytes // 2, most_cells)
     except MemoryError:
         return TOO_LARGE
     except PasswordError:

@@ -10,17 +10,23 @@ from functools import partial
 from itertools import chain
 
 from hazprobe.errors import InputError
+from hazprobe.io.swelling import too_many_tags
 from hazprobe.io.tables import workbook_process
+from hazprobe.io.tables.archives import has_more_tags, is_zip
 from hazprobe.io.tables.sheets import NumberedRow, Sheet, most_cells, too_many_cells
 from hazprobe.limits import limits
 from hazprobe.uploads import Upload
 
 LONGEST_READ_SECONDS = 120
+BYTES_PER_TAG = 40
+"""A filled cell has two tags, and calamine holds it twice while it lays out the sheet."""
 _OUT_OF_ROOM = (b"Cell limit exceeded", b"memory allocation")
 
 
 def workbook_sheets(upload: Upload) -> list[Sheet]:
     """The visible sheets: a hidden one is not what its owner means to send."""
+    if is_zip(upload) and has_more_tags(upload, limits().max_unpacked_bytes // BYTES_PER_TAG):
+        raise too_many_tags(upload.name)
     written = _read_in_subprocess(upload)
     output, sheets = io.BytesIO(written), []
     while output.tell() < len(written):
