@@ -6,7 +6,7 @@ import pytest
 
 from hazprobe.limits import limits
 from hazprobe_cli.main import use_one_thread
-from tests.live.service import KEYS, Service
+from tests.live.service import KEYS, OPERATOR_KEY, Service
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared"
 
@@ -42,9 +42,11 @@ def service(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def keyed_service(tmp_path_factory):
-    """A shared service that has two owners and the `drill` process, and calls back on loopback."""
+    """A shared service that has two owners, an operator, the `drill` process and callbacks on loopback."""
     folder = tmp_path_factory.mktemp("keyed")
-    with Service(folder, drills=True, api_keys=KEYS, callback_hosts="127.0.0.1") as shared:
+    with Service(
+        folder, drills=True, api_keys=KEYS, operator_key=OPERATOR_KEY, callback_hosts="127.0.0.1"
+    ) as shared:
         yield shared.start()
 
 

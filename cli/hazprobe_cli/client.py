@@ -1,8 +1,9 @@
 """A typed client of the service."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, partial
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
@@ -23,7 +24,7 @@ from hazprobe_cli.errors import JobFailedError, ServiceError
 from hazprobe_cli.stored_files import StoredFile, form_part, listed, path_of, sendable, without_known
 from hazprobe_cli.submitting import Subscriber, start_job
 
-__all__ = ["Client", "InputError", "Job", "JobFailedError", "ServiceError", "StoredFile"]
+__all__ = ["Client", "InputError", "Job", "JobFailedError", "ListedJob", "ServiceError", "StoredFile"]
 
 ResultT = TypeVar("ResultT", bound=Result)
 
@@ -45,6 +46,10 @@ class Job:
     @cached_property
     def process(self) -> str:
         return str(self._connection.request("GET", self._path()).json()["processID"])
+
+    def found(self) -> "ListedJob":
+        """Return the job with its present status. Raises `ServiceError` if there is no such job."""
+        return ListedJob.of(self._connection.request("GET", self._path()).json(), self._connection)
 
     def rerun(
         self, inputs: Given = None, *data: DataObject, subscriber: Subscriber | None = None, **keywords: Any
@@ -112,6 +117,21 @@ class Job:
         self._connection.delete(self._path(), "no-such-job")
 
 
+@dataclass(frozen=True)
+class ListedJob(Job):
+    """A job, with what the service said of it when it was asked."""
+
+    process_id: str
+    owner: str
+    status: str
+    created: datetime
+
+    @classmethod
+    def of(cls, said: Mapping[str, Any], connection: Connection) -> Self:
+        created = datetime.fromisoformat(said["created"])
+        return cls(said["jobID"], connection, said["processID"], said["owner"], said["status"], created)
+
+
 class Client:
     """Each call submits a job, waits for it and returns its result.
 
@@ -155,9 +175,14 @@ class Client:
             answer = self._connection.request("POST", "files", files=[form_part("file", file)])
         return StoredFile.of(answer.json(), self._connection)
 
-    def files(self) -> list[StoredFile]:
-        """Return your stored files, newest first."""
-        return list(listed(self._connection))
+    def jobs(self, *, owner: str | None = None, status: str | Sequence[str] = ()) -> list[ListedJob]:
+        """Return your jobs, newest first. The operator gets those of every owner, or of `owner`."""
+        found = self._connection.listed("jobs", owner=owner, status=status)
+        return [ListedJob.of(said, self._connection) for said in found]
+
+    def files(self, *, owner: str | None = None) -> list[StoredFile]:
+        """Return your stored files, newest first. The operator gets those of every owner, or of `owner`."""
+        return list(listed(self._connection, owner=owner))
 
     def file(self, file_id: str) -> StoredFile:
         """Find a file by its id or its href."""

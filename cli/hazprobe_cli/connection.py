@@ -1,12 +1,15 @@
 """Requests to a service, repeated through its outages, with its problems raised as errors."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import httpx
 
 from hazprobe.errors import HazprobeError, InputError, Problem
 from hazprobe_cli.errors import ServiceError
+
+PAGE = 1000
 
 _PASSING = {408, 429, 502, 503, 504}
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -72,6 +75,17 @@ class Connection:
                 raise error
             time.sleep(min(int(asked) if asked.isdecimal() else pause, left))
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def listed(self, path: str, **query: Any) -> Iterator[dict[str, Any]]:
+        """Yield the entries of `jobs` or `files`, page after page. A parameter that is None is left out."""
+        first = {name: value for name, value in query.items() if value is not None} | {"limit": PAGE}
+        asked: httpx.QueryParams | None = httpx.QueryParams(first)
+        while asked:
+            page = self.request("GET", path, params=asked).json()
+            yield from page[path]
+            # Only the link's query is used, since behind a proxy its host may be one that the key is not for.
+            following = (httpx.URL(link["href"]).params for link in page["links"] if link["rel"] == "next")
+            asked = next(following, None)
 
     def delete(self, path: str, absent: str) -> None:
         """Pass over the problem of the kind `absent`, since a repeated request may have done the work."""

@@ -40,11 +40,12 @@ def use_one_thread() -> None:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
-    if arguments and arguments[0] in ("run", "rerun", "files"):
+    if arguments and arguments[0] in ("run", "rerun", "jobs", "files"):
         from hazprobe_cli.files_command import files
+        from hazprobe_cli.jobs_command import jobs
         from hazprobe_cli.run import rerun, run
 
-        return {"run": run, "rerun": rerun, "files": files}[arguments[0]](arguments[1:])
+        return {"run": run, "rerun": rerun, "jobs": jobs, "files": files}[arguments[0]](arguments[1:])
     options = _parser().parse_args(arguments)
 
     from hazprobe_cli import commands
@@ -88,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     add("serve", "start Redis, the workers and the API, and keep them running")
     add("run", "run one job, in this process or on a service")
     add("rerun", "run a service's job again, with some inputs or files changed")
+    add("jobs", "list or delete jobs on a service")
     add("files", "store, list, read or delete files on a service")
     add("api", "start the API alone")
     add("worker", "start a worker alone").add_argument(

@@ -12,7 +12,6 @@ from hazprobe.uploads import Upload, Uploads
 from hazprobe_cli.connection import Connection
 
 DIGESTS_A_REQUEST = 50
-PAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,12 @@ class StoredFile:
     bytes: int
     sha256: str
     created: datetime
+    owner: str
     _connection: Connection = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, said: Mapping[str, Any], connection: Connection) -> Self:
-        fields = {name: said[name] for name in ("id", "href", "name", "bytes", "sha256")}
+        fields = {name: said[name] for name in ("id", "href", "name", "bytes", "sha256", "owner")}
         return cls(**fields, created=datetime.fromisoformat(said["created"]), _connection=connection)
 
     def content(self) -> builtins.bytes:
@@ -46,11 +46,7 @@ def path_of(file_id: str) -> str:
 
 
 def listed(connection: Connection, **query: Any) -> Iterator[StoredFile]:
-    offset, has_more = 0, True
-    while has_more:
-        page = connection.request("GET", "files", params=query | {"limit": PAGE, "offset": offset}).json()
-        yield from (StoredFile.of(said, connection) for said in page["files"])
-        offset, has_more = offset + PAGE, any(link["rel"] == "next" for link in page["links"])
+    return (StoredFile.of(said, connection) for said in connection.listed("files", **query))
 
 
 def sendable(part: str, file: Upload) -> Upload:

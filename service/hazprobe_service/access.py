@@ -2,14 +2,16 @@
 
 import base64
 import ipaddress
+from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
 
+import structlog
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.datastructures import Headers
 
-from hazprobe_jobs.settings import LOCAL_OWNER, Settings, key_digest
+from hazprobe_jobs.settings import LOCAL_OWNER, Settings, SetupError, key_digest
 from hazprobe_service.problems import RefusalError
 
 _bearer = HTTPBearer(
@@ -17,6 +19,41 @@ _bearer = HTTPBearer(
     scheme_name="apiKey",
     description="Needed when HAZPROBE_API_KEYS is set. A browser gives the key as a Basic password instead.",
 )
+
+
+log = structlog.get_logger("hazprobe.api")
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who sent a request."""
+
+    owner: str | None
+    """It is None for the operator, who owns nothing, and may read and delete what any owner has."""
+    address: str | None
+
+    def may_see(self, owner: str | None) -> bool:
+        return self.owner is None or owner in (None, self.owner)
+
+    def note_deletion(self, event: str, owner: str, **about: str) -> None:
+        role = "operator" if self.owner is None else "owner"
+        log.info(event, owner=owner, deleted_by=role, address=self.address, **about)
+
+
+def key_holders(settings: Settings) -> dict[bytes, str | None]:
+    """Return each key's owner by the key's digest, and None for the operator's. Raises `SetupError`."""
+    if settings.operator_key is None:
+        return dict(settings.api_keys)
+    key = settings.operator_key.get_secret_value().strip()
+    if not settings.api_keys:
+        fault = "needs HAZPROBE_API_KEYS, without which every caller may read and delete every job"
+    elif not (key and key.isascii() and key.isprintable()):
+        fault = "must be one line of ASCII"
+    elif key_digest(key) in settings.api_keys:
+        fault = "is also in HAZPROBE_API_KEYS. Give the operator a key that no owner has"
+    else:
+        return {**settings.api_keys, key_digest(key): None}
+    raise SetupError(f"HAZPROBE_OPERATOR_KEY: {fault}")
 
 
 def check_host_and_origin(request: Request, settings: Settings) -> None:
@@ -52,18 +89,21 @@ def _names_loopback(host: str) -> bool:
 
 async def authenticate(
     request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> str:
-    """The owner of the request's key."""
-    settings: Settings = request.app.state.settings
-    if not settings.api_keys:
-        return LOCAL_OWNER
+) -> Caller:
+    """Find who holds the request's key. Every route that needs a key comes through here."""
+    holders: dict[bytes, str | None] = request.app.state.key_holders
+    address = request.client.host if request.client else None
+    if not holders:
+        return Caller(LOCAL_OWNER, address)
     # A browser resends a Basic password by itself, so that may change something only from a page that
     # names its origin, which `check_host_and_origin` has found to be this service.
     takes_basic = _is_reading(request) or "origin" in request.headers
     key = bearer.credentials if bearer else _basic_password(request) if takes_basic else ""
     # Digests are compared, so the time taken says nothing about a key.
-    if owner := settings.api_keys.get(key_digest(key)):
-        return owner
+    if (digest := key_digest(key)) in holders:
+        return Caller(holders[digest], address)
+    if "authorization" in request.headers:
+        log.warning("key refused", address=address, method=request.method, path=request.scope["path"])
     # Chromium reads one challenge a header.
     challenges = [b'Basic realm="hazprobe"', b"Bearer"] if takes_basic else [b"Bearer"]
     raise RefusalError(
@@ -82,4 +122,16 @@ def _basic_password(request: Request) -> str:
         return ""
 
 
-Owner = Annotated[str, Depends(authenticate)]
+CurrentCaller = Annotated[Caller, Depends(authenticate)]
+"""A route that reads or deletes takes this."""
+
+
+async def _require_owner(caller: CurrentCaller) -> str:
+    if caller.owner is None:
+        detail = "The operator's key reads and deletes, but has no share of the store. Use an owner's key."
+        raise RefusalError(403, "not-an-owner", detail)
+    return caller.owner
+
+
+Owner = Annotated[str, Depends(_require_owner)]
+"""A route that makes or stores something takes this, which turns the operator away."""

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 
 from hazprobe.results.result import VERSION
 from hazprobe_jobs.settings import Settings
-from hazprobe_service.access import authenticate
+from hazprobe_service.access import authenticate, key_holders
 from hazprobe_service.backend import Backend
 from hazprobe_service.callbacks import CallbackSender
 from hazprobe_service.gate import Gate
@@ -54,7 +54,7 @@ def create_app(settings: Settings) -> FastAPI:
         responses=problem_answers(400, 403),
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.settings = settings
+    app.state.settings, app.state.key_holders = settings, key_holders(settings)
     app.include_router(pages.router)
     for router in (
         execution_router(),

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -12,15 +12,19 @@ import redis
 import structlog
 from fastapi import Depends, Request
 
+from hazprobe.results.result import FORMAT
 from hazprobe_jobs.settings import Settings
-from hazprobe_jobs.store.errors import FilesUnavailableError
+from hazprobe_jobs.store.errors import FilesUnavailableError, NoSuchJobError
 from hazprobe_jobs.store.jobs import JobStore
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_jobs.store.statistics import live_workers
+from hazprobe_jobs.store.streams import StoredValue
+from hazprobe_service.access import Caller
 from hazprobe_service.endings import Endings
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.problems import RefusalError
-from hazprobe_service.renderings import Renderings, unpack_and_render
+from hazprobe_service.renderings import Renderings, read_and_render
+from hazprobe_service.result_body import ResultBody, upgraded
 from hazprobe_service.turns import Turns
 
 STORE_THREADS = 32
@@ -75,16 +79,38 @@ class Backend:
         self, request: Request, record: JobRecord, function: Callable[..., bytes | str], *arguments: Hashable
     ) -> bytes:
         """What `function(process, result, *arguments)` makes of a successful job, in the process pool."""
+        return await self._made_once(request, record, read_and_render, function, *arguments)
 
+    async def _made_once(
+        self,
+        request: Request | None,
+        record: JobRecord,
+        work: Callable[..., bytes | None],
+        *arguments: Hashable,
+    ) -> bytes:
         async def make() -> bytes:
             async with self._rendering.take(record.owner):
-                stored = await self.call(self.store.compressed_result, record)
-                return await self.pool.run(unpack_and_render, function, record.process, stored, *arguments)
+                if (made := await self.pool.run(work, record, *arguments)) is None:
+                    raise NoSuchJobError
+                return made
 
-        return await self._renderings.get(request, (record.id, function, arguments), make)
+        return await self._renderings.get(request, (record.id, work, arguments), make)
 
-    async def dismiss(self, owner: str, job_id: str) -> JobRecord:
-        record = await self.call(self.store.dismiss, owner, job_id)
+    async def result(self, record: JobRecord, request: Request | None = None) -> ResultBody:
+        """Open a successful job's result. An old one is upgraded once, for all who read it."""
+        if record.format == FORMAT:
+            return ResultBody(record, await self.call(self.store.compressed_result, record))
+        return ResultBody(record, StoredValue.in_memory(await self._made_once(request, record, upgraded)))
+
+    async def stream(self, blocks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """Take each block from the store only when it is wanted. A slow reader holds no thread."""
+        while (block := await self.call(lambda: next(blocks, None))) is not None:
+            if block:
+                yield block
+
+    async def dismiss(self, caller: Caller, job_id: str) -> JobRecord:
+        record = await self.call(self.store.dismiss, caller.owner, job_id)
+        caller.note_deletion("job deleted", record.owner, job_id=record.id)
         await self.sweep()
         return record
 
@@ -111,7 +137,7 @@ class Backend:
             return workers
         raise RefusalError(503, "no-worker", "No worker is up.")
 
-    async def wait(self, request: Request, owner: str, job_id: str, seconds: float) -> JobRecord:
+    async def wait(self, request: Request, owner: str | None, job_id: str, seconds: float) -> JobRecord:
         """The job's record, once it has ended, `seconds` have passed or nobody is left to tell."""
         deadline = time.monotonic() + seconds
         with self.endings.watch(job_id) as ended:

@@ -1,14 +1,16 @@
 """Sending callbacks, signed as Standard Webhooks has it. Any API may send any that is due."""
 
 import asyncio
+import base64
+import hmac
 import ssl
+import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 
 import httpx
 import structlog
 from redis import RedisError
-from standardwebhooks.webhooks import Webhook
 
 from hazprobe.errors import InputError
 from hazprobe_jobs.settings import Settings
@@ -82,27 +84,38 @@ class CallbackSender:
 
     async def _send(self, call: Call, record: JobRecord) -> int:
         secret = await self._backend.call(signing_secret, self._database, record.owner)
-        body, now = await self._body(call, record), datetime.now(UTC)
+        (blocks, size), now = await self._body(call, record), int(time.time())
+        # The standard's library signs only a whole body, and a result is too large to hold.
+        key = base64.b64decode(secret.removeprefix("whsec_"))
+        signature = hmac.new(key, f"{call.name}.{now}.".encode(), "sha256")
+        async for block in self._backend.stream(blocks()):
+            signature.update(block)
         headers = {
             "Content-Type": MEDIA_TYPE if call.status is Status.FAILED else "application/json",
+            "Content-Length": str(size),
             "Link": f'<{record.base_url}jobs/{record.id}>; rel="monitor"',
             "User-Agent": "hazprobe",
             "webhook-id": call.name,
-            "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": await asyncio.to_thread(Webhook(secret).sign, call.name, now, body),
+            "webhook-timestamp": str(now),
+            "webhook-signature": f"v1,{base64.b64encode(signature.digest()).decode()}",
         }
+        body = self._backend.stream(blocks())
         request = httpx.Request("POST", record.callbacks[call.status].url, headers=headers, content=body)
-        async with asyncio.timeout(ANSWER_SECONDS + len(body) / SLOWEST_BYTES_A_SECOND):
+        async with asyncio.timeout(ANSWER_SECONDS + size / SLOWEST_BYTES_A_SECOND):
             answer = await self._transport.handle_async_request(request)
             await answer.aclose()  # unread, however long it is
         return answer.status_code
 
-    async def _body(self, call: Call, record: JobRecord) -> bytes:
+    async def _body(self, call: Call, record: JobRecord) -> tuple[Callable[[], Iterator[bytes]], int]:
+        """Return a way to read the body from its start, and its size."""
         if call.status is Status.RUNNING:
-            return job_status(record.base_url, record).model_dump_json(exclude_none=True).encode()
-        if record.failure:
-            return bytes(problem_response(RefusalError.of_failure(record.failure)).body)
-        return record.as_asked(await self._backend.call(self._backend.store.result, record))
+            body = job_status(record.base_url, record).model_dump_json(exclude_none=True).encode()
+        elif record.failure:
+            body = bytes(problem_response(RefusalError.of_failure(record.failure)).body)
+        else:
+            result = await self._backend.result(record)
+            return result.plain, result.plain_bytes
+        return lambda: iter([body]), len(body)
 
 
 def _is_news(call: Call, record: JobRecord) -> bool:

@@ -12,7 +12,7 @@ from hazprobe_service.access import check_host_and_origin
 from hazprobe_service.negotiation import check_format, wants_html
 from hazprobe_service.pages.layout import problem_page
 from hazprobe_service.preferences import APPLIED
-from hazprobe_service.problems import problem_response
+from hazprobe_service.problems import problem_response, refusal_of
 
 PROBES = {"/health", "/live", "/metrics"}
 
@@ -49,10 +49,12 @@ class Gate:
             check_format(request)
             await self._app(scope, receive, send_and_note)
         except Exception as error:
-            if status is not None:
-                raise
-            answer = problem_page(request, error) if wants_html(request) else problem_response(error)
-            await answer(scope, receive, send_and_note)
+            if status is None:
+                answer = problem_page(request, error) if wants_html(request) else problem_response(error)
+                await answer(scope, receive, send_and_note)
+            else:
+                # The server drops the connection of an unfinished answer, and so the caller learns of it.
+                log.warning("answer cut short", path=scope["path"], cause=refusal_of(error).kind)
         if job_id := scope.get("path_params", {}).get("jobID"):
             structlog.contextvars.bind_contextvars(job_id=job_id)
         # Neither headers nor the query are logged: a key could be in them.

@@ -27,6 +27,8 @@ class JobQuery(BaseModel):
     """The least time that the job has run for, in seconds."""
     most_seconds: int | None = Field(default=None, le=2**53, ge=0, alias="maxDuration")
     """The most. With either, jobs that have not started are left out."""
+    owner: str | None = None
+    """Only this owner's jobs. That is of use to the operator, who sees everyone's."""
     limit: int = Field(default=100, ge=1, le=10_000)
     before: int | None = Field(default=None, ge=0, le=2**53)
     """Where a page begins. The `next` link supplies it."""

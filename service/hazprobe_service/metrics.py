@@ -13,7 +13,8 @@ DURATION_POWERS = range(4, 24, 2)  # of two milliseconds: 16 ms to 70 minutes
 
 
 class StoreMetrics(Collector):
-    def __init__(self, statistics: Statistics, owner: str) -> None:
+    def __init__(self, statistics: Statistics, owner: str | None) -> None:
+        """The owner None is the operator."""
         self._statistics, self._owner = statistics, owner
 
     def collect(self) -> Iterator[Metric]:
@@ -38,6 +39,8 @@ class StoreMetrics(Collector):
     def _shares(self) -> Iterator[Metric]:
         """Another owner's figures would show when it stored a file, and how large that is."""
         ledger = self._statistics.ledger
+        everyone = ledger.owners | {*(ledger.stored + ledger.reserved + ledger.files)}
+        owners = sorted(everyone) if self._owner is None else [self._owner]
         for name, meaning, sizes in [
             ("file", "What an owner has in the file store", ledger.files),
             ("stored", "What an owner's jobs and files take of the share", ledger.stored + ledger.charged),
@@ -45,7 +48,8 @@ class StoreMetrics(Collector):
             ("share", "What the two may add up to", {owner: ledger.share(owner) for owner in ledger.owners}),
         ]:
             family = GaugeMetricFamily(f"hazprobe_owner_{name}_bytes", meaning, labels=["owner"])
-            family.add_metric([self._owner], sizes.get(self._owner, 0))
+            for owner in owners:
+                family.add_metric([owner], sizes.get(owner, 0))
             yield family
 
     def _counter(self, name: str, meaning: str, counted_as: str, **label: list[str]) -> Metric:

@@ -39,7 +39,7 @@ _FAILURE_STATUS = {FailureReason.NOT_COMPUTABLE: 422, FailureReason.STORE_FULL: 
 _MEANINGS = {
     400: "The Host header names another machine, or `f` names no format",
     401: "The API key is missing or wrong",
-    403: "The request came from another web page",
+    403: "The request came from another web page, or needs an owner's key and has the operator's",
     404: "There is no such thing, or not yet",
     408: "The request stopped coming",
     409: "An earlier version stored the job, without its inputs",

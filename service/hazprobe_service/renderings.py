@@ -10,17 +10,22 @@ from cachetools import LRUCache
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from hazprobe_jobs.store.database import decompress
+from hazprobe_jobs.store.errors import NoSuchJobError
+from hazprobe_jobs.store.records import JobRecord
+from hazprobe_service.job_files import own_store
 
 KEPT_BYTES = 2**26
 LOOK_SECONDS = 0.1
 
 
-def unpack_and_render(
-    function: Callable[..., bytes | str], process: str, stored: bytes, *arguments: object
-) -> bytes:
-    """For the process pool, so that the API itself never holds the whole result."""
-    made = function(process, decompress(stored), *arguments)
+def read_and_render(
+    record: JobRecord, function: Callable[..., bytes | str], *arguments: object
+) -> bytes | None:
+    """Return None if the job is gone. This is for the pool, so that the API itself never holds a result."""
+    try:
+        made = function(record.process, own_store().result(record), *arguments)
+    except NoSuchJobError:
+        return None
     return made.encode() if isinstance(made, str) else made
 
 
@@ -31,7 +36,7 @@ class Renderings:
         self._callers: Counter[Hashable] = Counter()
 
     async def get(
-        self, request: Request, key: Hashable, make: Callable[[], Coroutine[Any, Any, bytes]]
+        self, request: Request | None, key: Hashable, make: Callable[[], Coroutine[Any, Any, bytes]]
     ) -> bytes:
         if key in self._kept:
             return self._kept[key]
@@ -41,7 +46,7 @@ class Renderings:
         self._callers[key] += 1
         try:
             while not task.done():
-                if await request.is_disconnected():
+                if request and await request.is_disconnected():
                     raise ClientDisconnect
                 await asyncio.wait([task], timeout=LOOK_SECONDS)
             with suppress(ValueError):  # too large to keep

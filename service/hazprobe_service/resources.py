@@ -68,6 +68,7 @@ class JobStatus(Resource):
     type: Literal["process"]
     job_id: str = Field(alias="jobID")
     process_id: str = Field(alias="processID")
+    owner: str
     status: Status
     message: str | None = None
     """Why the job failed, or is held up."""
@@ -92,6 +93,7 @@ class StoredFile(Resource):
     bytes: int
     sha256: str = Field(alias="sha256")
     created: str = Field(json_schema_extra={"format": "date-time"})
+    owner: str
 
 
 class FileList(Resource):
@@ -99,10 +101,16 @@ class FileList(Resource):
     links: list[Link]
 
 
-def stored_file(request: Request, file: FileRecord) -> StoredFile:
+def stored_file(request: Request, file: FileRecord, owner: str) -> StoredFile:
     href = f"{request.base_url.path}files/{file.id}"
     return StoredFile(
-        id=file.id, href=href, name=file.name, bytes=file.bytes, sha256=file.sha256, created=file.time
+        id=file.id,
+        href=href,
+        name=file.name,
+        bytes=file.bytes,
+        sha256=file.sha256,
+        created=file.time,
+        owner=owner,
     )
 
 
@@ -156,6 +164,7 @@ def job_status(base_url: URL | str, record: JobRecord) -> JobStatus:
         type="process",
         job_id=record.id,
         process_id=record.process,
+        owner=record.owner,
         status=record.status,
         message=record.message,
         progress=record.progress,

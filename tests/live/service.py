@@ -19,6 +19,7 @@ from hazprobe_jobs.settings import Settings
 ROOT = Path(__file__).parents[2]
 HAZPROBE = str(Path(sys.executable).with_name("hazprobe"))
 KEYS = "ash:first-secret, ash:second-secret, tephra:third-secret"
+OPERATOR_KEY = "operating-secret"
 ASYNC = {"Prefer": "respond-async"}
 PATIENCE_SECONDS = 300  # only a fault waits this long; a loaded machine does not
 

@@ -37,7 +37,7 @@ def to_all(receiver):
 
 
 def is_signed(call, secret):
-    """By the Standard Webhooks specification itself, and not by the library that signs."""
+    """By the Standard Webhooks specification. The manual's example checks with its library."""
     signed = f"{call.headers['webhook-id']}.{call.headers['webhook-timestamp']}.".encode() + call.body
     digest = hmac.digest(base64.b64decode(secret.removeprefix("whsec_")), signed, "sha256")
     return call.headers["webhook-signature"] == f"v1,{base64.b64encode(digest).decode()}"

@@ -95,6 +95,14 @@ class FileStore:
             pipeline.hget(f"hazprobe:file:{file_id}", "record")
         return [FileRecord.model_validate_json(text) for text in pipeline.execute() if text]
 
+    def owners(self, file_ids: Sequence[str]) -> dict[str, str]:
+        """Return the owner of each file that exists, by its id."""
+        pipeline = self._redis.pipeline(False)
+        for file_id in file_ids:
+            pipeline.hget(f"hazprobe:file:{file_id}", "owner")
+        found = zip(file_ids, pipeline.execute(), strict=True)
+        return {file_id: owner.decode() for file_id, owner in found if owner}
+
     def get(self, owner: str, file_id: str) -> FileRecord:
         """Return a file that the owner stored or sent with a job, and has not deleted."""
         for file in self.records([file_id]):
@@ -112,9 +120,10 @@ class FileStore:
         entries = (entry.decode() for found in pipeline.execute() for entry in found)
         return self.records(entry.rpartition("/")[2] for entry in entries)
 
-    def stored(self, owner: str, offset: int, most: int) -> list[FileRecord]:
-        """Return a page of the owner's stored files, newest first."""
-        found = self._redis.zrevrange(f"hazprobe:files:{owner}", offset, offset + most - 1)
+    def stored(self, owner: str | None, offset: int, most: int) -> list[FileRecord]:
+        """Return a page of the owner's stored files, newest first. None stands for every owner."""
+        key = "hazprobe:kept" if owner is None else f"hazprobe:files:{owner}"
+        found = self._redis.zrevrange(key, offset, offset + most - 1)
         return self.records(file_id.decode() for file_id in found)
 
     def hold(self, draft: Draft, files: Sequence[FileRecord]) -> list[FileRecord]:

@@ -23,6 +23,7 @@ from hazprobe_jobs.store.errors import (
 from hazprobe_jobs.store.files import Draft, FileStore
 from hazprobe_jobs.store.records import Callback, Idempotency, JobRecord, Status, job_key, steps_of
 from hazprobe_jobs.store.room import Ledger, check_disk, in_words
+from hazprobe_jobs.store.streams import StoredValue
 
 RESERVATION_A_PART_BYTES = 2**15
 MOST_RESERVATION_FOR_PARTS_BYTES = 2**26  # a job of very many parts has small ones
@@ -88,9 +89,10 @@ class JobStore:
             )
         return record
 
-    def get(self, owner: str, job_id: str) -> JobRecord:
+    def get(self, owner: str | None, job_id: str) -> JobRecord:
+        """Return the owner's job or, for the operator's None, anyone's."""
         text = self._redis.get(job_key(_checked(job_id)))
-        if text is None or (record := JobRecord.parse(text)).owner != owner:
+        if text is None or owner not in (None, (record := JobRecord.parse(text)).owner):
             raise NoSuchJobError
         return record
 
@@ -113,10 +115,11 @@ class JobStore:
         """The JSON of a successful job's result."""
         return self.database.read(job_key(record.id, "result"))
 
-    def compressed_result(self, record: JobRecord) -> bytes:
-        return self.database.read_compressed(job_key(record.id, "result"))
+    def compressed_result(self, record: JobRecord) -> StoredValue:
+        return StoredValue.at(self.database, job_key(record.id, "result"))
 
-    def dismiss(self, owner: str, job_id: str) -> JobRecord:
+    def dismiss(self, owner: str | None, job_id: str) -> JobRecord:
+        owner = self.get(None, job_id).owner if owner is None else owner
         text = self.database.run("dismiss", _checked(job_id), owner)
         if text is None:
             raise NoSuchJobError

@@ -1,4 +1,4 @@
-"""An owner's jobs, newest first. Indexes narrow the search, so that few records are read in vain."""
+"""Owners' jobs, newest first. Indexes narrow the search, so that few records are read in vain."""
 
 import math
 import time
@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
+from heapq import nlargest
 from itertools import product
 from typing import Any
 
@@ -38,12 +39,32 @@ class Selection:
         )
 
 
-def newest(
-    database: Database, owner: str, selection: Selection, before: int | None, most: int
-) -> tuple[list[JobRecord], int | None]:
-    """Read up to `most` records numbered below `before`. Returns the selected ones, and where to go on."""
+def every_owner(database: Database) -> list[str]:
+    """Return all who ever had a job or a file, whether or not they still have a key."""
     database.adopt_format_1()
-    redis = database.redis
+    return sorted(owner.decode() for owner in database.redis.hkeys("hazprobe:stored"))
+
+
+def newest(
+    database: Database, owner: str | None, selection: Selection, before: int | None, most: int
+) -> tuple[list[JobRecord], int | None]:
+    """Read up to `most` records numbered below `before`. Returns the selected ones, and where to go on.
+
+    The owner None stands for every owner.
+    """
+    database.adopt_format_1()
+    redis, owners = database.redis, every_owner(database) if owner is None else [owner]
+    # The bound is read once, so that no owner's entries come from a later moment than another's.
+    before = before if before is not None else int(redis.get("hazprobe:last-number") or 0) + 1
+    found = nlargest(
+        most, (entry for one in owners for entry in _entries(redis, one, selection, before, most))
+    )
+    texts = redis.mget([job_key(job_id) for _, job_id in found]) if found else []
+    records = filter(selection.holds_for, map(JobRecord.parse, filter(None, texts)))
+    return list(records), found[-1][0] if len(found) == most else None
+
+
+def _entries(redis: Any, owner: str, selection: Selection, before: int, most: int) -> list[Entry]:
     numbers = _numbers_created_in(redis, owner, selection.created, before)
     # Those that have ended are found by their durations, if these are asked for.
     statuses = {Status.RUNNING} & {*selection.statuses} if selection.duration else selection.statuses
@@ -54,10 +75,7 @@ def newest(
     if selection.duration:
         pipeline.zrangebyscore(f"hazprobe:durations:{owner}", *selection.duration)
     entries = (_entry(row) for rows in pipeline.execute() for row in rows)
-    found = sorted((entry for entry in entries if entry[0] in numbers), reverse=True)[:most]
-    texts = redis.mget([job_key(job_id) for _, job_id in found]) if found else []
-    records = filter(selection.holds_for, map(JobRecord.parse, filter(None, texts)))
-    return list(records), found[-1][0] if len(found) == most else None
+    return [entry for entry in entries if entry[0] in numbers]
 
 
 def _entry(row: bytes | tuple[bytes, float]) -> Entry:
@@ -66,9 +84,9 @@ def _entry(row: bytes | tuple[bytes, float]) -> Entry:
     return int(number), job_id.decode()
 
 
-def _numbers_created_in(redis: Any, owner: str, span: Span, before: int | None) -> range:
+def _numbers_created_in(redis: Any, owner: str, span: Span, before: int) -> range:
     """Jobs are numbered in the order of their creation, so bisection finds them."""
-    numbers = range(before if before is not None else int(redis.get("hazprobe:last-number") or 0) + 1)
+    numbers = range(before)
     first_from = partial(bisect_left, numbers, key=partial(_next_creation, redis, owner))
     start, end = span
     return numbers[

@@ -123,10 +123,11 @@ class JobRecord(BaseModel):
             raise LaterFormatError
         return cls.model_validate(fields)
 
-    def as_asked(self, result: bytes) -> bytes:
-        """Return the result's JSON, wrapped if the request asked for a document."""
+    @property
+    def wrapping(self) -> tuple[bytes, bytes]:
+        """What goes before and after the result's JSON: nothing, unless the request asked for a document."""
         is_raw = self.response == "raw"
-        return result if is_raw else b'{"result":{"mediaType":"application/json","value":%b}}' % result
+        return (b"", b"") if is_raw else (b'{"result":{"mediaType":"application/json","value":', b"}}")
 
     @property
     def message(self) -> str | None:

@@ -11,7 +11,6 @@ from pydantic_core import to_json
 
 from hazprobe.errors import HazprobeError
 from hazprobe.errors import NoPlacesError as NoPlacesError
-from hazprobe.processes.execution import encode
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.reports.page import Page
 from hazprobe.reports.provenance import JobStamp, provenance
@@ -27,10 +26,6 @@ def open_result(process_id: str, result: Result | bytes) -> Result:
     """A result of any released format, as today's model."""
     model: type[Result] = PROCESSES[process_id].result_model
     return model.model_validate_json(result) if isinstance(result, bytes) else result
-
-
-def upgraded_result(process_id: str, stored: bytes) -> bytes:
-    return encode(open_result(process_id, stored))
 
 
 def mark_of_places(process_id: str, stored: bytes) -> bytes:

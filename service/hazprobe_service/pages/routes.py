@@ -11,7 +11,7 @@ from starlette.types import Scope
 from hazprobe.errors import Problem
 from hazprobe_jobs.store.records import Status
 from hazprobe_jobs.store.statistics import live_workers
-from hazprobe_service.access import Owner, authenticate
+from hazprobe_service.access import CurrentCaller, Owner, authenticate
 from hazprobe_service.backend import CurrentBackend
 from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
@@ -110,18 +110,20 @@ async def submit_form(
 
 @router.get("/jobs")
 async def jobs_page(
-    request: Request, backend: CurrentBackend, owner: Owner, query: Annotated[JobQuery, Query()]
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, query: Annotated[JobQuery, Query()]
 ) -> Response:
-    records, before = await find_jobs(backend, owner, query)
-    return page(request, "jobs", resource=job_list(request, records, before), records=records, owner=owner)
+    records, before = await find_jobs(backend, caller, query)
+    return page(
+        request, "jobs", resource=job_list(request, records, before), records=records, owner=caller.owner
+    )
 
 
 @router.get("/jobs/{jobID}")
 async def job_page(
-    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, follow: bool = False
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId, follow: bool = False
 ) -> Response:
     """With `follow`, it gives way to the report once there is one."""
-    record = await backend.call(backend.store.get, owner, job_id)
+    record = await backend.call(backend.store.get, caller.owner, job_id)
     if follow and record.status is Status.SUCCESSFUL:
         return see_other(request, f"jobs/{record.id}/report")
     record = await knowing_places(request, backend, record)
@@ -136,24 +138,28 @@ async def job_page(
 async def report_page(
     request: Request,
     backend: CurrentBackend,
-    owner: Owner,
+    caller: CurrentCaller,
     job_id: JobId,
     prefer: Prefer,
     download: bool = False,
 ) -> Response:
     """Without a report, the job's page says why."""
-    record = await backend.wait(request, owner, job_id, prefer.wait or 0)
+    record = await backend.wait(request, caller.owner, job_id, prefer.wait or 0)
     if record.status is not Status.SUCCESSFUL:
         return see_other(request, f"jobs/{record.id}?follow=true")
     return await get_report(request, backend, record, download)
 
 
 @router.get("/jobs/{jobID}/delete")
-async def deletion_page(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
-    return page(request, "delete", record=await backend.call(backend.store.get, owner, job_id))
+async def deletion_page(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
+) -> Response:
+    return page(request, "delete", record=await backend.call(backend.store.get, caller.owner, job_id))
 
 
 @router.post("/jobs/{jobID}/delete", dependencies=_CHANGING)
-async def delete_job(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
-    await backend.dismiss(owner, job_id)
+async def delete_job(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
+) -> Response:
+    await backend.dismiss(caller, job_id)
     return see_other(request, "jobs")

@@ -13,9 +13,11 @@ from pydantic import StringConstraints
 from starlette.concurrency import run_in_threadpool
 
 from hazprobe.errors import InputError
+from hazprobe_jobs.store.errors import NoSuchFileError
 from hazprobe_jobs.store.files import Draft
+from hazprobe_jobs.store.listing import every_owner
 from hazprobe_jobs.store.records import FileRecord
-from hazprobe_service.access import Owner
+from hazprobe_service.access import Caller, CurrentCaller, Owner
 from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.forms import check_is_form, read_form
 from hazprobe_service.job_files import own_store, record_uploads
@@ -46,7 +48,7 @@ async def store_file(
             file = await backend.pool.run(_write, content_type, body, draft)
         await backend.call(backend.store.files.keep, draft, file)
     response.headers["Location"] = f"{request.base_url}files/{file.id}"
-    return stored_file(request, file)
+    return stored_file(request, file, owner)
 
 
 def _write(content_type: str, body: FilePath, draft: Draft) -> FileRecord:
@@ -62,7 +64,7 @@ def _write(content_type: str, body: FilePath, draft: Draft) -> FileRecord:
 async def list_files(
     request: Request,
     backend: CurrentBackend,
-    owner: Owner,
+    caller: CurrentCaller,
     sha256: Annotated[
         list[Digest],
         Query(
@@ -73,22 +75,39 @@ async def list_files(
     ],
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100,
     offset: Annotated[int, Query(ge=0, le=2**31)] = 0,
+    owner: Annotated[
+        str | None, Query(description="Only this owner's. It is of use to the operator.")
+    ] = None,
 ) -> FileList:
-    """Your stored files, newest first."""
-    store, end = backend.store.files, offset + limit
-    if sha256:
-        files = (await backend.call(store.find, owner, dict.fromkeys(sha256), end + 1))[offset:]
-    else:
+    """Your stored files, newest first. The operator gets every owner's."""
+    store, end, owner = backend.store.files, offset + limit, owner or caller.owner
+    files: list[FileRecord] = []
+    if caller.may_see(owner) and sha256:
+        for one in await backend.call(every_owner, backend.store.database) if owner is None else [owner]:
+            files += await backend.call(store.find, one, dict.fromkeys(sha256), end + 1)
+        files = files[offset:]
+    elif caller.may_see(owner):
         files = await backend.call(store.stored, owner, offset, limit + 1)
+    owners = await backend.call(store.owners, [file.id for file in files[:limit]])
     return FileList(
-        files=[stored_file(request, file) for file in files[:limit]],
+        files=[stored_file(request, file, owners[file.id]) for file in files if file.id in owners],
         links=page_links(request, offset=end if len(files) > limit else None),
     )
 
 
+async def _find(backend: Backend, caller: Caller, file_id: str) -> tuple[FileRecord, str]:
+    """Return a file that the caller may see, and its owner."""
+    owner = caller.owner or (await backend.call(backend.store.files.owners, [file_id])).get(file_id)
+    if owner is None:
+        raise NoSuchFileError
+    return await backend.call(backend.store.files.get, owner, file_id), owner
+
+
 @router.get("/{fileID}")
-async def get_file(request: Request, backend: CurrentBackend, owner: Owner, file_id: FileId) -> StoredFile:
-    return stored_file(request, await backend.call(backend.store.files.get, owner, file_id))
+async def get_file(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, file_id: FileId
+) -> StoredFile:
+    return stored_file(request, *await _find(backend, caller, file_id))
 
 
 @router.put("/{fileID}")
@@ -98,23 +117,27 @@ async def keep_file(request: Request, backend: CurrentBackend, owner: Owner, fil
     with backend.store.files.draft(owner) as draft:
         await backend.call(backend.store.files.hold, draft, [file])
         await backend.call(backend.store.files.keep, draft, file)
-    return stored_file(request, file)
+    return stored_file(request, file, owner)
 
 
 @router.get("/{fileID}/content", **file_answer("application/octet-stream"))
-async def get_file_content(backend: CurrentBackend, owner: Owner, file_id: FileId) -> Response:
-    file = await backend.call(backend.store.files.get, owner, file_id)
+async def get_file_content(backend: CurrentBackend, caller: CurrentCaller, file_id: FileId) -> Response:
+    file, _ = await _find(backend, caller, file_id)
     # Whatever the file holds, a browser saves it and does not show it.
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}"}
     return await streamed(backend, file, "application/octet-stream", headers)
 
 
 @router.delete("/{fileID}")
-async def delete_file(request: Request, backend: CurrentBackend, owner: Owner, file_id: FileId) -> StoredFile:
+async def delete_file(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, file_id: FileId
+) -> StoredFile:
     """No new job can name the file. Its bytes stay until the last job that holds it is deleted."""
-    file = await backend.call(backend.store.files.delete, owner, file_id)
+    file, owner = await _find(backend, caller, file_id)
+    await backend.call(backend.store.files.delete, owner, file.id)
+    caller.note_deletion("file deleted", owner, file_id=file.id)
     await backend.sweep()
-    return stored_file(request, file)
+    return stored_file(request, file, owner)
 
 
 async def streamed(

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.processes.rendering import mark_of_places, upgraded_result
-from hazprobe.results.result import FORMAT
+from hazprobe.processes.rendering import mark_of_places
 from hazprobe_jobs.store.listing import newest
 from hazprobe_jobs.store.records import JobRecord, Status
-from hazprobe_service.access import Owner
+from hazprobe_service.access import Caller, CurrentCaller
 from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.job_query import JobQuery
+from hazprobe_service.negotiation import coding_for
 from hazprobe_service.openapi import result_answer
 from hazprobe_service.preferences import Prefer
 from hazprobe_service.problems import RefusalError, problem_answers
@@ -34,15 +35,17 @@ def jobs_router() -> APIRouter:
 
 
 async def list_jobs(
-    request: Request, backend: CurrentBackend, owner: Owner, query: Annotated[JobQuery, Query()]
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, query: Annotated[JobQuery, Query()]
 ) -> JobList:
-    """Your jobs, newest first."""
-    return job_list(request, *await find_jobs(backend, owner, query))
+    """Your jobs, newest first. The operator gets every owner's."""
+    return job_list(request, *await find_jobs(backend, caller, query))
 
 
-async def find_jobs(backend: Backend, owner: str, query: JobQuery) -> tuple[list[JobRecord], int | None]:
+async def find_jobs(backend: Backend, caller: Caller, query: JobQuery) -> tuple[list[JobRecord], int | None]:
     """A page of records, and the `before` of the next. Short calls leave the store's threads to others."""
-    selection, before = query.selection(), query.before
+    selection, before, owner = query.selection(), query.before, query.owner or caller.owner
+    if not caller.may_see(owner):
+        return [], None
     records: list[JobRecord] = []
     while len(records) <= query.limit:
         most = min(query.limit + 1, LISTING_BATCH)
@@ -55,9 +58,9 @@ async def find_jobs(backend: Backend, owner: str, query: JobQuery) -> tuple[list
 
 
 async def get_job(
-    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId, prefer: Prefer
 ) -> JobStatus:
-    record = await backend.wait(request, owner, job_id, prefer.wait or 0)
+    record = await backend.wait(request, caller.owner, job_id, prefer.wait or 0)
     return job_status(request.base_url, await knowing_places(request, backend, record))
 
 
@@ -68,17 +71,19 @@ async def knowing_places(request: Request, backend: Backend, record: JobRecord) 
     return record
 
 
-async def dismiss_job(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> JobStatus:
+async def dismiss_job(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
+) -> JobStatus:
     """Stop the job, and remove its inputs, its result, and the files that nothing else holds."""
-    return job_status(request.base_url, await backend.dismiss(owner, job_id))
+    return job_status(request.base_url, await backend.dismiss(caller, job_id))
 
 
 async def get_result(
-    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId, prefer: Prefer
 ) -> Response:
     """The result of a successful job, or the problem of a failed one."""
     return await result_response(
-        request, backend, await backend.wait(request, owner, job_id, prefer.wait or 0)
+        request, backend, await backend.wait(request, caller.owner, job_id, prefer.wait or 0)
     )
 
 
@@ -96,13 +101,11 @@ def require_result(record: JobRecord) -> JobRecord:
 async def result_response(
     request: Request, backend: Backend, record: JobRecord, headers: Mapping[str, str] | None = None
 ) -> Response:
-    require_result(record)
-    if record.format < FORMAT:
-        result = await backend.render(request, record, upgraded_result)
-    else:
-        result = await backend.call(backend.store.result, record)
-    return Response(
-        record.as_asked(result),
-        headers={**named_for(record, ".json"), **(headers or {})},
-        media_type="application/json",
-    )
+    body, coding = await backend.result(require_result(record), request), coding_for(request)
+    blocks, size = body.encoded(coding)
+    headers = {**named_for(record, ".json"), "Vary": "Accept-Encoding", **(headers or {})}
+    if coding != "identity":
+        headers["Content-Encoding"] = coding
+    if size is not None:
+        headers["Content-Length"] = str(size)
+    return StreamingResponse(backend.stream(blocks), headers=headers, media_type="application/json")

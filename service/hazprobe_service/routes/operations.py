@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hazprobe_jobs.store.errors import DiskFullError, StoreFullError
 from hazprobe_jobs.store.statistics import read_statistics
-from hazprobe_service.access import Owner
+from hazprobe_service.access import CurrentCaller
 from hazprobe_service.backend import CurrentBackend
 from hazprobe_service.metrics import StoreMetrics
 from hazprobe_service.problems import problem_answers
@@ -47,9 +47,9 @@ async def health(backend: CurrentBackend) -> Health:
 
 
 @router.get("/metrics", response_class=PlainTextResponse, responses=problem_answers(401, 503))
-async def metrics(backend: CurrentBackend, owner: Owner) -> PlainTextResponse:
-    """Prometheus metrics of the whole service, and of your own share."""
+async def metrics(backend: CurrentBackend, caller: CurrentCaller) -> PlainTextResponse:
+    """Prometheus metrics of the whole service, and of your own share. The operator gets every owner's."""
     statistics = await backend.call(read_statistics, backend.store)
     return PlainTextResponse(
-        generate_latest(StoreMetrics(statistics, owner)), media_type=CONTENT_TYPE_PLAIN_0_0_4
+        generate_latest(StoreMetrics(statistics, caller.owner)), media_type=CONTENT_TYPE_PLAIN_0_0_4
     )

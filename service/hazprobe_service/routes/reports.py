@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi.responses import StreamingResponse
 
 from hazprobe.errors import NoOutputError
 from hazprobe.processes.rendering import render_figure, render_geojson, render_report, render_table
@@ -11,7 +12,8 @@ from hazprobe.reports.provenance import JobStamp
 from hazprobe.results.outputs import ASKED_BY, DRAWS, EVENTS
 from hazprobe_jobs.store.errors import NoSuchJobError
 from hazprobe_jobs.store.records import JobRecord
-from hazprobe_service.access import Owner
+from hazprobe_jobs.store.streams import StoredValue
+from hazprobe_service.access import CurrentCaller
 from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.negotiation import wants_html
 from hazprobe_service.openapi import file_answer
@@ -30,9 +32,9 @@ router = APIRouter(
 
 
 async def _finished(
-    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, prefer: Prefer
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId, prefer: Prefer
 ) -> JobRecord:
-    return require_result(await backend.wait(request, owner, job_id, prefer.wait or 0))
+    return require_result(await backend.wait(request, caller.owner, job_id, prefer.wait or 0))
 
 
 Finished = Annotated[JobRecord, Depends(_finished)]
@@ -57,18 +59,20 @@ async def get_report(
 async def get_table(request: Request, backend: CurrentBackend, record: Finished) -> Response:
     """The result's main table, whole."""
     headers = named_for(record, ".csv", "attachment")
-    return Response(
-        await backend.render(request, record, render_table), headers=headers, media_type="text/csv"
-    )
+    return _in_blocks(await backend.render(request, record, render_table), headers, "text/csv")
 
 
 @router.get("/table.geojson", **file_answer(GEOJSON))
 async def get_geojson(request: Request, backend: CurrentBackend, record: Finished) -> Response:
     """The main table with a point for each row, if the result has places."""
     headers = named_for(record, ".geojson", "attachment")
-    return Response(
-        await backend.render(request, record, render_geojson), headers=headers, media_type=GEOJSON
-    )
+    return _in_blocks(await backend.render(request, record, render_geojson), headers, GEOJSON)
+
+
+def _in_blocks(table: bytes, headers: dict[str, str], media_type: str) -> Response:
+    """A body that is sent at once is copied whole for each reader."""
+    length = {"Content-Length": str(len(table))}
+    return StreamingResponse(StoredValue.in_memory(table).chunks(), 200, headers | length, media_type)
 
 
 @router.get(f"/{EVENTS}", **file_answer(OUTPUT_TYPES[EVENTS]))
