@@ -22,6 +22,11 @@ class StoreMetrics(Collector):
         for name, meaning, value in [
             ("queue_depth", "Steps that wait for a worker", state.waiting_steps),
             ("running_steps", "Steps that a worker holds", state.running_steps),
+            (
+                "oldest_waiting_job_seconds",
+                "The longest wait of a job for a worker",
+                state.oldest_waiting_seconds,
+            ),
             ("workers", "Workers that are up", len(state.workers)),
             ("worker_slots", "Steps that the workers can run at once", sum(state.workers.values())),
             ("store_used_bytes", "Memory that Redis uses", state.ledger.used),

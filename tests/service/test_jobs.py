@@ -218,6 +218,7 @@ def test_metrics_show_the_queue_and_the_durations(keyed_service, gate):
 
     gauges = ("hazprobe_running_steps", "hazprobe_queue_depth")
     eventually(lambda: [metric(keyed_service, name) for name in gauges] == [3, 2])
+    eventually(lambda: metric(keyed_service, "hazprobe_oldest_waiting_job_seconds") > 0)
     stored, reserved, share = (
         metric(keyed_service, f"hazprobe_owner_{name}_bytes", owner="ash")
         for name in ("stored", "reserved", "share")
@@ -227,6 +228,7 @@ def test_metrics_show_the_queue_and_the_durations(keyed_service, gate):
     for job in jobs:
         keyed_service.result(job)
     assert metric(keyed_service, **durations) == before + 5
+    assert metric(keyed_service, "hazprobe_oldest_waiting_job_seconds") == 0
 
 
 def test_the_log_follows_a_job_by_its_id(service):
