@@ -38,6 +38,7 @@ from tests.tables.hollow import (
 )
 
 READERS = 8
+BRANCHES = 1_190_000  # past the default limit, for a result of 159 MiB
 SLOW_PAUSE_SECONDS = 10
 _OBSERVED = {"observations": [{"exceedances": 2, "years": 50}]}
 _PERIODS = {"periods": [{"start": 1800, "end": 2010, "recording": 1}]}
@@ -78,7 +79,7 @@ def _read(service: Service, job: str, coding: str, pause: float) -> tuple[str, i
 
 
 def _result_rows(service: Service) -> Iterator[Row]:
-    ensemble = {"probabilities": np.geomspace(0.001, 0.1, 10**6).tolist(), "investigation_time": 1}
+    ensemble = {"probabilities": np.geomspace(0.001, 0.1, BRANCHES).tolist(), "investigation_time": 1}
     job = service.submit("ontological-test", {"ensemble": ensemble, **_OBSERVED})
     service.http.get(f"/jobs/{job}", headers={"Prefer": "wait=250"})
     digests = set()
@@ -87,7 +88,7 @@ def _result_rows(service: Service) -> Iterator[Row]:
         answers, added, seconds = _watched(service, *[partial(_read, service, job, coding, pause)] * READERS)
         digests.update(digest for digest, _ in answers)
         sent = f"{answers[0][1] / 2**20:.0f} MiB each, in {duration(seconds)}"
-        return in_megabytes(f"eight readers of a million branches, {how} ({sent}): memory added", added, 200)
+        return in_megabytes(f"eight readers of one result, {how} ({sent}): memory added", added, 200)
 
     yield row("plain", "identity")
     yield row("plain and slow", "identity", SLOW_PAUSE_SECONDS)
@@ -162,7 +163,10 @@ def _refusal_rows(service: Service) -> Iterator[Row]:
 
 
 def memory_rows(*kinds: str) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, Service(Path(folder), workers=1) as service:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Service(Path(folder), workers=1, max_branches=BRANCHES) as service,
+    ):
         service.start()
         for kind in kinds or ("results", "refusals"):
             yield from {"results": _result_rows, "refusals": _refusal_rows}[kind](service)
