@@ -25,7 +25,7 @@ import psutil
 
 from benchmarks.rows import Row, duration, in_megabytes
 from hazprobe_jobs.store.records import job_key
-from tests.live.service import ASYNC, Service
+from tests.live.service import ASYNC, Service, eventually
 from tests.tables.hollow import (
     EMPTY_FEATURE,
     FULL_CELL,
@@ -38,7 +38,7 @@ from tests.tables.hollow import (
 )
 
 READERS = 8
-BRANCHES = 1_190_000  # past the default limit, for a result of 159 MiB
+BRANCHES = 1_190_000  # past the default limit, for a result of 160 MiB
 SLOW_PAUSE_SECONDS = 10
 _OBSERVED = {"observations": [{"exceedances": 2, "years": 50}]}
 _PERIODS = {"periods": [{"start": 1800, "end": 2010, "recording": 1}]}
@@ -84,12 +84,19 @@ def _result_rows(service: Service) -> Iterator[Row]:
     service.http.get(f"/jobs/{job}", headers={"Prefer": "wait=250"})
     digests = set()
 
+    def restart() -> None:
+        """An API that has done heavy work has memory to spare, which would hide what readers take."""
+        service.stop()
+        service.start()
+        eventually(lambda: len(service.part("api").children()) > 1)  # the pool's first, and its tracker
+
     def row(how: str, coding: str, pause: float = 0) -> Row:
         answers, added, seconds = _watched(service, *[partial(_read, service, job, coding, pause)] * READERS)
         digests.update(digest for digest, _ in answers)
         sent = f"{answers[0][1] / 2**20:.0f} MiB each, in {duration(seconds)}"
         return in_megabytes(f"eight readers of one result, {how} ({sent}): memory added", added, 200)
 
+    restart()
     yield row("plain", "identity")
     yield row("plain and slow", "identity", SLOW_PAUSE_SECONDS)
     yield row("gzip", "gzip")
@@ -98,6 +105,7 @@ def _result_rows(service: Service) -> Iterator[Row]:
         raise AssertionError("the readers got different results")
     record = json.loads(service.redis().get(job_key(job)))
     service.redis().set(job_key(job), json.dumps(record | {"format": 2}))
+    restart()
     yield row("marked as format 2, and so upgraded", "identity")
 
 

@@ -82,7 +82,7 @@ def test_a_body_of_empty_rows_is_refused_for_them_and_not_for_want_of_memory(cap
     answer = capped.http.post(ROUTE, content=b'{"inputs": {"counts": [' + b"[]," * 20_000_000 + b"[]]}}")
 
     assert answer.status_code == 422
-    assert "20,000,002 lists" in answer.json()["detail"]
+    assert "lists: 20,000,002" in answer.json()["detail"]
 
 
 def test_a_body_that_swells_when_it_is_read_is_refused_and_harms_nothing(capped):

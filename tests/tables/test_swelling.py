@@ -71,6 +71,7 @@ def test_a_body_of_tiny_values_is_refused_before_they_are_built(item):
 
 HOLLOW = {
     "empty features": (lambda: geojson(EMPTY_FEATURE, 100_000), "JSON values"),
+    "a few empty features": (lambda: geojson(EMPTY_FEATURE, 3), "none has properties"),
     "features with a column each": (lambda: own_columns(1000), "spans more cells"),
     "a row of many tags": (lambda: spreadsheet_ml(b"<Row>%b</Row>" % (FULL_CELL * 16_000)), "other tags"),
     "tags between rows": (lambda: spreadsheet_ml((b"<Row/>" + b"<a/>" * 100) * 1000), "other tags"),
@@ -130,6 +131,12 @@ def test_names_and_rows_are_bounded_by_their_number(set_limit):
     assert len(read_body(body(b"0", 400)).inputs["counts"]) == 400
     for text in (body(b"0", 401), body(b'{"eruptions": [{}, {}]}', 150)):
         assert "HAZPROBE_MAX_COUNT_ROWS" in refusal(read_body, text).message
+
+
+def test_far_too_many_volcanoes_are_refused_before_any_is_checked():
+    found = refusal(validate, PROCESSES["eruption-outlook"].request_model, {"volcanoes": [{}] * 100_001})
+
+    assert "HAZPROBE_MAX_DATED_VOLCANOES" in found.message
 
 
 @pytest.mark.parametrize(("rows", "faults"), [(3, 3), (20_000, 1)])

@@ -29,7 +29,7 @@ _VALUE_BYTES, _STRING_BYTES, _LIST_BYTES, _OBJECT_BYTES, _MEMBER_BYTES, _NODE_BY
     128,
 )
 _MEMBERS_IN_AN_OBJECTS_BYTES = 5
-_SHARED_NUMBERS = 2**16
+_SHORT_VALUE_LENGTH, _SHARED_NUMBERS = 8, 2**16
 _NAME = re.compile(r'"([^"]*+)"\s*+:')
 _NODES_HELD = etree.XPath("count(//node()) + 2 * count(//@*)")
 
@@ -51,16 +51,18 @@ def too_many_tags(workbook: str) -> InputError:
     )
 
 
-def load_json(text: str, location: str, *, number: type | None = None, **options: Any) -> Any:
+def load_json(
+    content: bytes, location: str, encoding: str | None = None, *, number: type = int, **options: Any
+) -> Any:
     """Parse as `json.loads` does, or refuse text that would swell past the allowance.
 
-    `number` is what an integer becomes, if not an `int`. Equal numbers share one object.
+    With an `encoding`, bytes that do not fit it are replaced. `number` is what an integer becomes.
     """
-    objects, lists, members = text.count("{"), text.count("["), text.count(":")
-    values = text.count(",") + 1
+    objects, lists, members = content.count(b"{"), content.count(b"["), content.count(b":")
+    values = content.count(b",") + 1
     size = (
         _VALUE_BYTES * values
-        + _STRING_BYTES * max(text.count('"') // 2 - members, 0)
+        + _STRING_BYTES * max(content.count(b'"') // 2 - members, 0)
         + _LIST_BYTES * lists
         + _OBJECT_BYTES * objects
         + _MEMBER_BYTES * max(members - _MEMBERS_IN_AN_OBJECTS_BYTES * objects, 0)
@@ -68,13 +70,19 @@ def load_json(text: str, location: str, *, number: type | None = None, **options
     if size > allowance():
         raise too_much(
             location,
-            f"JSON values (about {values:,}, with {objects:,} objects and {lists:,} lists)",
-            "Leave out empty rows, and send a long table as a CSV file",
+            f"JSON values (about {values:,}; objects: {objects:,}; lists: {lists:,})",
+            "Leave out empty rows or features, and send a long table as a CSV file",
         )
+    text = content.decode(
+        encoding or json.detect_encoding(content), "replace" if encoding else "surrogatepass"
+    )
     if members > MOST_NAMES:
         _check_names(text, location)
+    if len(text) > _SHORT_VALUE_LENGTH * values:
+        return json.loads(text, parse_int=number, **options)
+    # Short numbers repeat, and each would take ten times its text unless equal ones shared an object.
     shared = lru_cache(_SHARED_NUMBERS)
-    return json.loads(text, parse_float=shared(float), parse_int=shared(number or int), **options)
+    return json.loads(text, parse_float=shared(float), parse_int=shared(number), **options)
 
 
 def _check_names(text: str, location: str) -> None:

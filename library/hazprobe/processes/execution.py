@@ -67,8 +67,7 @@ def encode(model: BaseModel) -> bytes:
 
 def _parse(text: bytes, source: str) -> Any:
     try:
-        decoded = text.decode(json.detect_encoding(text), "surrogatepass")
-        document = load_json(decoded, source, object_pairs_hook=_without_repeats)
+        document = load_json(text, source, object_pairs_hook=_without_repeats)
     except InputError:
         raise
     except json.JSONDecodeError as error:

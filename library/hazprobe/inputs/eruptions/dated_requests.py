@@ -1,7 +1,7 @@
 """The requests of `frequency-magnitude` and `eruption-outlook`, which fit dated eruptions."""
 
 from itertools import pairwise
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,7 @@ from hazprobe.inputs.eruptions.catalogue import AnySizeOptions, DatedVolcano, Ou
 from hazprobe.inputs.eruptions.counts import Span, check_periods
 from hazprobe.inputs.options import Horizon, Option, Seed, parse_span
 from hazprobe.inputs.tables import Tables
-from hazprobe.limits import check_limit
+from hazprobe.limits import check_limit, limits
 from hazprobe.schema import Model, Year, whole_number
 
 SampledLevel = Annotated[float, Field(strict=True, ge=0.005, le=0.995)]
@@ -71,6 +71,15 @@ class DatedRequest(Model):
             parse=parse_span,
         ),
     ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _not_too_many_rows(cls, inputs: Any) -> Any:
+        """The limit is on the volcanoes that are chosen, so a list is refused here only far past it."""
+        rows = inputs.get("volcanoes") if isinstance(inputs, dict) else None
+        if isinstance(rows, list) and len(rows) > limits().max_count_rows:
+            check_limit("max_dated_volcanoes", len(rows), "volcanoes", "volcanoes")
+        return inputs
 
     @model_validator(mode="after")
     def _years_agree(self) -> Self:

@@ -1,6 +1,5 @@
 """The mean curves of USGS's web services: JSON, with annual frequencies of exceedance."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,7 +22,7 @@ def is_web_response(file: Upload) -> bool:
 def usgs_layers(file: Upload, measures: Measures) -> Iterator[Layer]:
     content = file.content
     try:
-        answer = load_json(content.decode(json.detect_encoding(content)), file.name)
+        answer = load_json(content, file.name)
         is_scaled = _asks_for_maxdir(answer)
         for name, place, levels, rates in _curves(answer):
             imt = re.sub(r"^SA(\d+)P(\d+)$", r"SA(\1.\2)", name)

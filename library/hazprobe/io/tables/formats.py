@@ -11,6 +11,7 @@ from hazprobe.io.tables.spreadsheet_xml import NAMESPACE, xml_sheets
 from hazprobe.io.tables.workbooks import workbook_sheets
 from hazprobe.uploads import Upload
 
+_START_LENGTH = 4096
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _WEB_PAGE = re.compile(r"<(!doctype html|html|head|body|table|div|script|h1)\b", re.IGNORECASE)
 
@@ -24,8 +25,14 @@ def sheets_of(upload: Upload) -> list[Sheet]:
     file = upload if files[0] is upload else Upload(upload.name, files[0].source)
     if is_zip(file) or file.source.head(len(_XLS_SIGNATURE)) == _XLS_SIGNATURE:
         return workbook_sheets(file)
-    text = _decoded(file)
-    start = text[:4096].lstrip()
+    content = file.content  # First, so that a file past the limit is refused before it is searched.
+    if file.encoding is None:
+        raise InputError.at(file.name, "is neither a workbook nor text. Save it as xlsx or CSV UTF-8")
+    start = content[: 4 * _START_LENGTH].decode(file.encoding, errors="replace")[:_START_LENGTH].lstrip()
+    if re.match(r'\{\s*"|\[\s*\{', start):
+        return [geojson_sheet(file.name, content, file.encoding)]
+    text = content.decode(file.encoding, errors="replace")
+    del content
     if not text or text.isspace():
         raise InputError.at(file.name, "is empty. Save or download it again")
     if start.startswith("<"):
@@ -41,13 +48,4 @@ def sheets_of(upload: Upload) -> list[Sheet]:
             )
         if start.startswith("<?xml"):
             raise InputError.at(file.name, "is XML, not a table. Export it as CSV")
-    if re.match(r'\{\s*"|\[\s*\{', start):
-        return [geojson_sheet(file.name, text)]
     return delimited_sheets(file.name, without_quoting(text) if is_station_text(start) else text)
-
-
-def _decoded(file: Upload) -> str:
-    content = file.content  # First, so that a file past the limit is refused before it is searched.
-    if file.encoding is None:
-        raise InputError.at(file.name, "is neither a workbook nor text. Save it as xlsx or CSV UTF-8")
-    return content.decode(file.encoding, errors="replace")

@@ -82,9 +82,9 @@ def _delimited_rows(name: str, text: str, delimiter: str) -> Iterator[NumberedRo
         ) from None
 
 
-def geojson_sheet(name: str, text: str) -> Sheet:
+def geojson_sheet(name: str, content: bytes, encoding: str) -> Sheet:
     try:
-        collection = load_json(text, name, number=str, parse_constant=str)
+        collection = load_json(content, name, encoding, number=str, parse_constant=str)
         records = [feature["properties"] or {} for feature in collection["features"]]
         headers = list(dict.fromkeys(chain.from_iterable(map(dict.keys, records))))
     except InputError:
@@ -98,11 +98,14 @@ def geojson_sheet(name: str, text: str) -> Sheet:
         raise InputError.at(
             name, f"holds only {len(records):,} of the {matched} features that matched. Export them all"
         )
+    if records and not headers:
+        raise InputError.at(name, f"has {len(records):,} features, but none has properties. Export those too")
     if (len(headers) + CELLS_PER_ROW) * len(records) > most_cells():
         raise too_many_cells(name)
+    stamp = collection.get("timeStamp")
 
     def rows() -> Iterator[NumberedRow]:
-        if stamp := collection.get("timeStamp"):
+        if stamp:
             yield -1, [f"Downloaded on {stamp}"]
         yield 0, list(headers)
         for number, record in enumerate(records, start=1):
