@@ -1,11 +1,14 @@
 """What the routes work with: the store, the process pool and the waiting for jobs."""
 
 import asyncio
+import fcntl
+import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Annotated, ParamSpec, TypeVar
 
 import redis
@@ -24,7 +27,8 @@ from hazprobe_service.endings import Endings
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.problems import RefusalError
 from hazprobe_service.renderings import Renderings, read_and_render
-from hazprobe_service.result_body import ResultBody, upgraded
+from hazprobe_service.result_body import ResultBody, write_upgraded
+from hazprobe_service.spool import PREFIX
 from hazprobe_service.turns import Turns
 
 STORE_THREADS = 32
@@ -79,28 +83,29 @@ class Backend:
         self, request: Request, record: JobRecord, function: Callable[..., bytes | str], *arguments: Hashable
     ) -> bytes:
         """What `function(process, result, *arguments)` makes of a successful job, in the process pool."""
-        return await self._made_once(request, record, read_and_render, function, *arguments)
 
-    async def _made_once(
-        self,
-        request: Request | None,
-        record: JobRecord,
-        work: Callable[..., bytes | None],
-        *arguments: Hashable,
-    ) -> bytes:
         async def make() -> bytes:
             async with self._rendering.take(record.owner):
-                if (made := await self.pool.run(work, record, *arguments)) is None:
+                if (made := await self.pool.run(read_and_render, record, function, *arguments)) is None:
                     raise NoSuchJobError
                 return made
 
-        return await self._renderings.get(request, (record.id, work, arguments), make)
+        return await self._renderings.get(request, (record.id, function, arguments), make)
 
     async def result(self, record: JobRecord, request: Request | None = None) -> ResultBody:
         """Open a successful job's result. An old one is upgraded once, for all who read it."""
         if record.format == FORMAT:
             return ResultBody(record, await self.call(self.store.compressed_result, record))
-        return ResultBody(record, StoredValue.in_memory(await self._made_once(request, record, upgraded)))
+        upgraded = await self._renderings.get(request, (record.id, FORMAT), partial(self._upgrade, record))
+        return ResultBody(record, StoredValue.in_memory(upgraded))
+
+    async def _upgrade(self, record: JobRecord) -> bytes:
+        async with self._rendering.take(record.owner):
+            with tempfile.NamedTemporaryFile(prefix=PREFIX) as file:
+                fcntl.flock(file, fcntl.LOCK_EX)  # as a body is, so that a killed API's is removed
+                if not await self.pool.run(write_upgraded, record, Path(file.name)):
+                    raise NoSuchJobError
+                return await asyncio.to_thread(file.read)
 
     async def stream(self, blocks: Iterator[bytes]) -> AsyncIterator[bytes]:
         """Take each block from the store only when it is wanted. A slow reader holds no thread."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from hazprobe.processes.upgrading import upgrade_result
 from hazprobe_jobs.store.errors import NoSuchJobError
@@ -49,13 +50,20 @@ def _gzip_blocks(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield packer.flush()
 
 
-def upgraded(record: JobRecord) -> bytes | None:
-    """Return an old result in today's format, compressed, or None if it is gone. This is for the pool."""
+def write_upgraded(record: JobRecord, path: Path) -> bool:
+    """Write an old result in today's format, compressed. Returns False if it is gone.
+
+    This is for the pool, whose pipe would make several copies of a value that was returned.
+    """
     with tempfile.TemporaryFile() as ending:
         try:
             beginning = upgrade_result(record.process, own_store().compressed_result(record).blocks(), ending)
         except NoSuchJobError:
-            return None
+            return False
         size = len(beginning) + ending.tell()
         ending.seek(0)
-        return b"".join(zstd_blocks(chain([beginning], iter(partial(ending.read, BLOCK_BYTES), b"")), size))
+        with path.open("r+b") as file:
+            file.writelines(
+                zstd_blocks(chain([beginning], iter(partial(ending.read, BLOCK_BYTES), b"")), size)
+            )
+    return True
