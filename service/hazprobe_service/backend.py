@@ -103,7 +103,8 @@ class Backend:
         async with self._rendering.take(record.owner):
             with tempfile.NamedTemporaryFile(prefix=PREFIX) as file:
                 fcntl.flock(file, fcntl.LOCK_EX)  # as a body is, so that a killed API's is removed
-                if not await self.pool.run(write_upgraded, record, Path(file.name)):
+                # A process that only stands ready would take more memory than the upgrade and its readers.
+                if not await self.pool.run(write_upgraded, record, Path(file.name), ready_another=False):
                     raise NoSuchJobError
                 return await asyncio.to_thread(file.read)
 

@@ -46,21 +46,26 @@ class ProcessPool:
         if not self._idle and not self._is_closed:
             self._idle.append(_Child(self._modules))
 
-    async def run(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Call a module-level `function` in one of the processes."""
+    async def run(
+        self, function: Callable[[*Arguments], T], *arguments: *Arguments, ready_another: bool = True
+    ) -> T:
+        """Call a module-level `function` in one of the processes. Another starts if none is left ready."""
         loop, left = asyncio.get_running_loop(), threading.Event()
         try:
-            value: T = await loop.run_in_executor(self._threads, self._run, (function, arguments), left)
+            value: T = await loop.run_in_executor(
+                self._threads, self._run, (function, arguments), left, ready_another
+            )
         finally:
             left.set()
         return value
 
-    def _run(self, call: Call, left: threading.Event) -> Any:
+    def _run(self, call: Call, left: threading.Event, ready_another: bool) -> Any:
         for _ in range(ATTEMPTS):
             if self._is_closed or left.is_set():
                 break
             child = self._take_child()
-            self.keep_one_ready()
+            if ready_another:
+                self.keep_one_ready()
             try:
                 value, error = child.ask(call, self._seconds, left)
             except (EOFError, ConnectionError):
