@@ -1,6 +1,6 @@
-"""Measure every speed target in one run, print the table, and with --write put it in docs/performance.md.
+"""Measure every speed target in one run, and print the table.
 
-uv run python -m benchmarks --gvp ERUPTIONS VOLCANOES --write
+uv run python -m benchmarks --gvp ERUPTIONS VOLCANOES
 """
 
 import argparse
@@ -17,6 +17,7 @@ from benchmarks import in_process, workloads  # noqa: E402
 from benchmarks.activity.second_question import second_question_rows  # noqa: E402
 from benchmarks.groups import group_rows  # noqa: E402
 from benchmarks.large_files import large_file_rows  # noqa: E402
+from benchmarks.memory import memory_rows  # noqa: E402
 from benchmarks.publishing import hardware, publish  # noqa: E402
 from benchmarks.rows import Row, duration  # noqa: E402
 from benchmarks.served import served_rows  # noqa: E402
@@ -41,6 +42,7 @@ def _lines(options: argparse.Namespace) -> Iterator[str]:
         second_question_rows(unit, *first) if first else (),
         served_rows(unit, pairs, options.new_zealand),
         large_file_rows(),
+        memory_rows(),
     ):
         yield from map(Row.markdown, rows)
 
@@ -62,9 +64,8 @@ def main() -> int:
     parser.add_argument(
         "--unit", metavar="SCRIPT", help="take B from this script's means(), not from unit.py"
     )
-    parser.add_argument("--write", action="store_true", help="put the table in docs/performance.md")
     options = parser.parse_args()
-    return publish(_lines(options), "measured", write=options.write)
+    return publish(_lines(options))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""From a benchmark's lines to the screen, and to their place in docs/performance.md."""
+"""From a benchmark's lines to the screen."""
 
 import os
 import platform
@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
-
-PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
 def hardware() -> str:
@@ -19,13 +17,10 @@ def hardware() -> str:
     )
 
 
-def publish(lines: Iterable[str], section: str, *, write: bool) -> int:
-    """The exit code: 1 if a target was missed."""
-    printed, mark = [], f"<!-- {section} -->"
+def publish(lines: Iterable[str]) -> int:
+    """Print each line as it comes, and return the exit code: 1 if a target was missed."""
+    has_missed = False
     for line in lines:
         print(line, flush=True)
-        printed.append(line)
-    if write:
-        before, _, after = PAGE.read_text().split(mark)
-        PAGE.write_text("\n".join([before + mark, *printed, mark + after]))
-    return int(any("**no**" in line for line in printed))
+        has_missed |= "**no**" in line
+    return int(has_missed)

@@ -1,6 +1,6 @@
 """Time Stan, PyMC with nutpie, and NumPyro on the posterior's model, beside hazprobe.
 
-uv run --group peers python -m benchmarks.peers ERUPTIONS VOLCANOES --write
+uv run --group peers python -m benchmarks.peers ERUPTIONS VOLCANOES
 """
 
 import argparse
@@ -57,6 +57,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__.splitlines()[0])
     parser.add_argument("eruptions", type=Path)
     parser.add_argument("volcanoes", type=Path)
-    parser.add_argument("--write", action="store_true", help="put the tables in docs/performance.md")
     options = parser.parse_args()
-    sys.exit(publish(_lines((options.eruptions, options.volcanoes)), "peers", write=options.write))
+    sys.exit(publish(_lines((options.eruptions, options.volcanoes))))
