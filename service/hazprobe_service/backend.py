@@ -17,7 +17,7 @@ from fastapi import Depends, Request
 
 from hazprobe.results.result import FORMAT
 from hazprobe_jobs.settings import Settings
-from hazprobe_jobs.store.errors import FilesUnavailableError, NoSuchJobError
+from hazprobe_jobs.store.errors import FilesUnavailableError
 from hazprobe_jobs.store.jobs import JobStore
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_jobs.store.statistics import live_workers
@@ -86,9 +86,7 @@ class Backend:
 
         async def make() -> bytes:
             async with self._rendering.take(record.owner):
-                if (made := await self.pool.run(read_and_render, record, function, *arguments)) is None:
-                    raise NoSuchJobError
-                return made
+                return await self.pool.run(read_and_render, record, function, *arguments)
 
         return await self._renderings.get(request, (record.id, function, arguments), make)
 
@@ -104,8 +102,7 @@ class Backend:
             with tempfile.NamedTemporaryFile(prefix=PREFIX) as file:
                 fcntl.flock(file, fcntl.LOCK_EX)  # as a body is, so that a killed API's is removed
                 # A process that only stands ready would take more memory than the upgrade and its readers.
-                if not await self.pool.run(write_upgraded, record, Path(file.name), ready_another=False):
-                    raise NoSuchJobError
+                await self.pool.run(write_upgraded, record, Path(file.name), ready_another=False)
                 return await asyncio.to_thread(file.read)
 
     async def stream(self, blocks: Iterator[bytes]) -> AsyncIterator[bytes]:

@@ -10,7 +10,6 @@ from cachetools import LRUCache
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from hazprobe_jobs.store.errors import NoSuchJobError
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_service.job_files import own_store
 
@@ -18,14 +17,9 @@ KEPT_BYTES = 2**26
 LOOK_SECONDS = 0.1
 
 
-def read_and_render(
-    record: JobRecord, function: Callable[..., bytes | str], *arguments: object
-) -> bytes | None:
-    """Return None if the job is gone. This is for the pool, so that the API itself never holds a result."""
-    try:
-        made = function(record.process, own_store().result(record), *arguments)
-    except NoSuchJobError:
-        return None
+def read_and_render(record: JobRecord, function: Callable[..., bytes | str], *arguments: object) -> bytes:
+    """For the process pool, so that the API itself never holds a result."""
+    made = function(record.process, own_store().result(record), *arguments)
     return made.encode() if isinstance(made, str) else made
 
 

@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 
 from hazprobe.processes.upgrading import upgrade_result
-from hazprobe_jobs.store.errors import NoSuchJobError
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_jobs.store.streams import BLOCK_BYTES, StoredValue, zstd_blocks
 from hazprobe_service.job_files import own_store
@@ -50,20 +49,16 @@ def _gzip_blocks(blocks: Iterator[bytes]) -> Iterator[bytes]:
     yield packer.flush()
 
 
-def write_upgraded(record: JobRecord, path: Path) -> bool:
-    """Write an old result in today's format, compressed. Returns False if it is gone.
+def write_upgraded(record: JobRecord, path: Path) -> None:
+    """Write an old result in today's format, compressed.
 
     This is for the pool, whose pipe would make several copies of a value that was returned.
     """
     with tempfile.TemporaryFile() as ending:
-        try:
-            beginning = upgrade_result(record.process, own_store().compressed_result(record).blocks(), ending)
-        except NoSuchJobError:
-            return False
+        beginning = upgrade_result(record.process, own_store().compressed_result(record).blocks(), ending)
         size = len(beginning) + ending.tell()
         ending.seek(0)
         with path.open("r+b") as file:
             file.writelines(
                 zstd_blocks(chain([beginning], iter(partial(ending.read, BLOCK_BYTES), b"")), size)
             )
-    return True

@@ -1,11 +1,11 @@
-"""Why the store refuses."""
+"""Why the store refuses. Each error takes its message, so that it can cross a pipe between processes."""
 
 from hazprobe.errors import HazprobeError
 
 
 class NoSuchJobError(HazprobeError):
-    def __init__(self) -> None:
-        super().__init__("There is no such job.")
+    def __init__(self, message: str = "There is no such job.") -> None:
+        super().__init__(message)
 
 
 class StoreFullError(HazprobeError):
@@ -24,8 +24,10 @@ class TooManyJobsError(HazprobeError):
 
 
 class LaterFormatError(HazprobeError):
-    def __init__(self) -> None:
-        super().__init__("A later version of hazprobe stored this job. Upgrade to read it.")
+    def __init__(
+        self, message: str = "A later version of hazprobe stored this job. Upgrade to read it."
+    ) -> None:
+        super().__init__(message)
 
 
 class NoSuchFileError(HazprobeError):
