@@ -8,11 +8,12 @@ from fastapi import Depends, FastAPI
 
 from hazprobe.results.result import VERSION
 from hazprobe_jobs.settings import Settings
-from hazprobe_service.access import authenticate, key_holders
+from hazprobe_service.access import authenticate, identify, key_holders
 from hazprobe_service.backend import Backend
 from hazprobe_service.callbacks import CallbackSender
 from hazprobe_service.gate import Gate
 from hazprobe_service.pages import routes as pages
+from hazprobe_service.pages import sign_in
 from hazprobe_service.problems import install_problem_handlers, problem_answers
 from hazprobe_service.routes import callbacks, discovery, files, operations, reports
 from hazprobe_service.routes.documentation import install_documentation
@@ -55,7 +56,8 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings, app.state.key_holders = settings, key_holders(settings)
-    app.include_router(pages.router)
+    for router in (pages.router, sign_in.router):
+        app.include_router(router, dependencies=[Depends(identify)])
     for router in (
         execution_router(),
         jobs_router(),

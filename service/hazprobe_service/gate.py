@@ -5,14 +5,16 @@ import time
 import structlog
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hazprobe_jobs.settings import Settings
 from hazprobe_service.access import check_host_and_origin
-from hazprobe_service.negotiation import check_format, wants_html
+from hazprobe_service.negotiation import check_format, is_from_browser, wants_html
 from hazprobe_service.pages.layout import problem_page
+from hazprobe_service.pages.sign_in import ask_to_sign_in
 from hazprobe_service.preferences import APPLIED
-from hazprobe_service.problems import problem_response, refusal_of
+from hazprobe_service.problems import RefusalError, problem_response, refusal_of
 
 PROBES = {"/health", "/live", "/metrics"}
 
@@ -50,8 +52,7 @@ class Gate:
             await self._app(scope, receive, send_and_note)
         except Exception as error:
             if status is None:
-                answer = problem_page(request, error) if wants_html(request) else problem_response(error)
-                await answer(scope, receive, send_and_note)
+                await _answer_to(request, error)(scope, receive, send_and_note)
             else:
                 # The server drops the connection of an unfinished answer, and so the caller learns of it.
                 log.warning("answer cut short", path=scope["path"], cause=refusal_of(error).kind)
@@ -65,3 +66,9 @@ class Gate:
             status=status,
             seconds=round(time.monotonic() - began, 3),
         )
+
+
+def _answer_to(request: Request, error: Exception) -> Response:
+    if isinstance(error, RefusalError) and error.status == 401 and is_from_browser(request):
+        return ask_to_sign_in(request, error)
+    return problem_page(request, error) if wants_html(request) else problem_response(error)

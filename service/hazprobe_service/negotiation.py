@@ -37,9 +37,12 @@ def check_format(request: Request) -> None:
 
 
 def wants_html(request: Request) -> bool:
-    """`f` decides. Without it, `Accept` must rank HTML above JSON, as browsers do."""
-    if (chosen := request.query_params.get("f")) in FORMATS:
-        return chosen == "html"
+    chosen = request.query_params.get("f")
+    return chosen == "html" if chosen in FORMATS else is_from_browser(request)
+
+
+def is_from_browser(request: Request) -> bool:
+    """A browser's `Accept` ranks HTML above JSON."""
     accept = request.headers.get("accept", "")
     # Java's own client asks for HTML first, unless it is told otherwise.
     if "text/html" not in accept or accept.startswith(_JAVA_DEFAULT):
