@@ -37,10 +37,7 @@ def test_a_declared_size_past_the_limit_is_refused_before_the_body(service, rout
     ("process", "inputs"),
     [
         ("verification", {"volcanoes": 10**7}),
-        (
-            "model-check",
-            {"counts": [{"eruptions": [0, 0], "volcanoes": 10**6}, {"eruptions": [1, 2]}]},
-        ),
+        ("model-check", {"counts": [{"eruptions": [1, 2], "volcanoes": 10**6}]}),
     ],
 )
 def test_a_short_request_for_many_hours_of_work_is_refused(service, process, inputs):
@@ -48,6 +45,16 @@ def test_a_short_request_for_many_hours_of_work_is_refused(service, process, inp
 
     assert answer.status_code == 422
     assert "of computing, and a job may have 7,200 s (HAZPROBE_MAX_JOB_SECONDS)" in answer.text
+
+
+def test_a_job_that_may_fit_its_time_is_tried_and_keeps_its_estimate(service):
+    job = service.submit(
+        "verification", example_of("verification") | {"volcanoes": 10**7, "replications": 10_000}
+    )
+    record = json.loads(service.redis().get(f"hazprobe:job:{job}"))
+    service.http.delete(f"/jobs/{job}")
+
+    assert record["estimate"] > 7_200_000
 
 
 @pytest.fixture(scope="module")

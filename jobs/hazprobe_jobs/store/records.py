@@ -156,9 +156,8 @@ class JobRecord(BaseModel):
         """How long the job will run at its pace so far. None before it starts, and once it is overdue."""
         if self.status is not Status.RUNNING:
             return None
-        work = float(self.estimate)
-        if self.spent_on_parts:
-            work = self.spent_on_parts / self.parts_done * (self.parts + 1)  # The merge counts as a part.
+        # The merge is left out, since most take far less than a part.
+        work = self.spent_on_parts / self.parts_done * self.parts if self.spent_on_parts else self.estimate
         left = work - self.spent_on_parts - sum(step.spent for step in self.open.values())
         # A job that shares a slot takes longer than it computes, and one on several slots less long.
         stretch = (self.updated - (self.started or 0)) / self.spent if self.spent else 1

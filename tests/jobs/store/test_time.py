@@ -31,6 +31,18 @@ def test_a_job_has_spent_the_time_of_its_finished_its_lost_and_its_running_steps
     assert record.spent - record.spent_on_parts - record.open[1].spent >= 1000 * PAUSE - 1
 
 
+def test_the_time_of_the_parts_adds_up(store, new_worker):
+    worker, job = new_worker("one"), submit(store, parts=3)
+    worker.renew(1)
+    for part in range(2):
+        worker.claim(Step(job, part), 1)
+        time.sleep(PAUSE / 10)
+        worker.finish(Step(job, part), 1, b"{}")
+
+    record = store.get("ash", job)
+    assert record.spent_on_parts == record.spent > 0
+
+
 def test_an_outage_does_not_count_as_work(store, new_worker):
     worker, job = new_worker("one"), submit(store)
     worker.renew(1)
@@ -64,13 +76,13 @@ def test_a_job_that_has_just_started_has_its_estimate_left(store, new_worker):
     ],
 )
 def test_the_time_left_follows_the_pace_so_far(elapsed, estimate, parts_done, left):
-    """The job has computed for 40 s. Its 99 parts and its merge take 2 s each, where any are done."""
+    """The job has computed for 40 s. Its 100 parts take 2 s each, where any are done."""
     times = {"started": 1, "updated": 1 + elapsed, "estimate": estimate, "spent": 40}
     times["spent_on_parts"] = 2 * parts_done
     record = JobRecord(
         **{name: 1000 * seconds for name, seconds in times.items()},
         **{"id": "", "process": "", "owner": "", "response": "raw", "status": "running"},
-        parts=99,
+        parts=100,
         parts_done=parts_done,
         open={parts_done: {"attempts": 1, "spent": 1000 * (40 - 2 * parts_done)}},
     )
@@ -91,3 +103,6 @@ def test_the_longest_wait_is_that_of_a_job_with_no_step_running(store, new_worke
         worker.claim(step, pid)
     time.sleep(PAUSE)
     assert read_statistics(store).oldest_waiting_seconds == 0
+    released = time.monotonic()
+    worker.release(0, blamed=False)
+    assert read_statistics(store).oldest_waiting_seconds < time.monotonic() - released + 0.002

@@ -37,7 +37,7 @@ _DRAWS_A_CHAIN = 100
 _LEAST_CHAINS = 4
 _DRAWS_A_REFIT = 50
 _MOST_EXTRA_CHAINS = 12
-_SECONDS_A_VOLCANO = 0.01
+_SECONDS_A_CHAIN, _SECONDS_A_VOLCANO = 1, 0.01
 """A rough timing of one chain. No number in a result depends on it."""
 
 
@@ -124,7 +124,7 @@ def _run(job: DatedJob[Any], task: Task) -> Arrays:
 
 def estimate(job: DatedJob[Any]) -> float:
     """A kept fit may have answered the question already."""
-    return 0 if job.kept else len(_tasks(job)) * len(job.history.type) * _SECONDS_A_VOLCANO
+    return 0 if job.kept else plan(job) * (_SECONDS_A_CHAIN + len(job.history.type) * _SECONDS_A_VOLCANO)
 
 
 def plan(job: DatedJob[Any]) -> int:

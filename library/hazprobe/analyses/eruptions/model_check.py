@@ -10,7 +10,7 @@ from hazprobe.analyses.eruptions import histograms
 from hazprobe.analyses.eruptions.count_job import CountJob, RequestArrays, bound_warnings, data_totals, fitted
 from hazprobe.analyses.eruptions.steady_rates import DatedRows
 from hazprobe.analyses.parts import Part
-from hazprobe.arrays import Floats
+from hazprobe.arrays import Floats, Ints
 from hazprobe.eruptions.checks.replicates import (
     Statistics,
     event_times,
@@ -102,8 +102,9 @@ class CheckedArrays(RequestArrays[ModelCheckRequest]):
         return np.random.default_rng(np.random.SeedSequence(self.request.seed, spawn_key=stream))
 
 
-def _seconds(job: ModelCheckJob, arrays: CheckedArrays) -> float:
-    size = int(arrays.checked.volcanoes.sum()) * len(job.fitted.periods) + _OVERHEAD_A_REPLICATE
+def _seconds(arrays: CheckedArrays, active: Ints) -> float:
+    """Only the active volcanoes, of which `active` gives numbers, take time to simulate."""
+    size = int(active.sum()) * len(arrays.request.periods) + _OVERHEAD_A_REPLICATE
     size += len(arrays.dates.year) + _OVERHEAD_A_REPLICATE * len(np.unique(arrays.dates.first_year))
     recordings = (arrays.counts.groups - 1) * len(arrays.priors.uncertain_periods)
     size += min(_DRAWS_OF_A_RECORDING * recordings, _MOST_FOR_DRAWS)
@@ -111,12 +112,14 @@ def _seconds(job: ModelCheckJob, arrays: CheckedArrays) -> float:
 
 
 def estimate(job: ModelCheckJob) -> float:
-    return _seconds(job, CheckedArrays(job.fitted))
+    """This counts the volcanoes that are surely active, so that no job is refused for its quiet ones."""
+    arrays = CheckedArrays(job.fitted)
+    return _seconds(arrays, arrays.checked.volcanoes[arrays.checked.eruptions.any(axis=1)])
 
 
 def plan(job: ModelCheckJob) -> int:
     arrays = CheckedArrays(job.fitted)
-    return min(math.ceil(_seconds(job, arrays)), arrays.replications)
+    return min(math.ceil(_seconds(arrays, arrays.checked.volcanoes)), arrays.replications)
 
 
 def compute(job: ModelCheckJob, part: Part) -> ModelCheckPart:

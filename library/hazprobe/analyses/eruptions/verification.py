@@ -54,11 +54,12 @@ def _seconds_a_replication(experiment: Experiment) -> float:
     design, priors = experiment.design, experiment.priors
     volcanoes, uncertain = int(design.volcanoes.sum()), len(priors.uncertain_periods)
     width = 2 if priors.mean_rate.high > 1000 * priors.mean_rate.low else 1
-    sharpness = max(volcanoes / 263, 0.1) ** 0.25
-    axes = design.groups**1.2 * (2 * uncertain if uncertain > 1 else 1)
+    sharpness = max(volcanoes / design.groups / 263, 0.1) ** 0.25
+    recordings = design.groups * max(uncertain, 1)
+    axes = 2 * recordings if recordings > 1 else 1
     windows = 1 + min(len(design.volcanoes) / design.groups - 1, 24) / 6
     fitting = 0.008 * width * sharpness * axes * windows
-    scoring = 1e-5 * experiment.draws * (design.groups * max(uncertain, 1) + len(design.volcanoes) / 8)
+    scoring = 1e-5 * experiment.draws * (recordings + len(design.volcanoes) / 8)
     return float(fitting + scoring + 4e-8 * volcanoes * len(priors.recording))
 
 
