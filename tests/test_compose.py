@@ -63,6 +63,7 @@ def test_only_the_api_has_a_route_out_or_a_key():
     assert with_a_route_out() == ["api"]
     for name in ("HAZPROBE_API_KEYS", "HAZPROBE_OPERATOR_KEY"):
         assert variables_of(WORKER, operator_key="a-key")[name] == ""
+        assert variables_of(API, operator_key="a-key")[name]
 
 
 def test_another_redis_is_used_and_can_be_reached():

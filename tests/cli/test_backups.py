@@ -14,6 +14,7 @@ from hazprobe_cli.main import main
 from hazprobe_cli.redis_log import log_files
 from hazprobe_jobs.settings import Settings
 from hazprobe_jobs.store.contents import Contents
+from hazprobe_jobs.store.database import Database
 from hazprobe_jobs.store.files import Draft, label_of
 from hazprobe_jobs.store.jobs import JobStore, Submission
 from hazprobe_jobs.store.leases import Leases
@@ -142,6 +143,16 @@ def test_a_log_that_redis_cannot_read_gives_no_backup(command, tmp_path):
     last.write_bytes(last.read_bytes() + b"damage\r\n")
 
     assert "Bad file format" in command("backup", tmp_path / "backup.tgz", tmp_path / "old")
+    assert not (tmp_path / "backup.tgz").exists()
+
+
+def test_a_rewrite_that_fails_gives_no_backup(command, tmp_path, monkeypatch):
+    with redis_in(tmp_path / "old") as redis:
+        redis.set("kept", 1)
+    info, failed = Database.info, {"aof_last_bgrewrite_status": "err"}
+    monkeypatch.setattr(Database, "info", lambda *arguments: info(*arguments) | failed)
+
+    assert "could not rewrite" in command("backup", tmp_path / "backup.tgz", tmp_path / "old")
     assert not (tmp_path / "backup.tgz").exists()
 
 

@@ -1,6 +1,7 @@
 """Text that would swell is refused before it does. The limit is 16 MiB here, so the files are small."""
 
 import json
+import string
 import tracemalloc
 from collections import deque
 
@@ -69,6 +70,18 @@ def test_a_body_of_tiny_values_is_refused_before_they_are_built(item):
     assert peak < 2 * len(text)
 
 
+def test_the_members_of_wide_objects_count_too():
+    wide = json.dumps(dict.fromkeys(string.ascii_lowercase, 0)).encode()
+
+    assert SETTING in refusal(read_body, body(wide, 10_000)).message
+
+
+def with_entities():
+    return b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY a "">]>' + station_xml(
+        (b'<Station code="a"/>' + b"&a;" * 8) * 20_000
+    )
+
+
 HOLLOW = {
     "empty features": (lambda: geojson(EMPTY_FEATURE, 100_000), "JSON values"),
     "a few empty features": (lambda: geojson(EMPTY_FEATURE, 3), "none has properties"),
@@ -82,6 +95,11 @@ HOLLOW = {
     ),
     "cells far to the right": (lambda: spreadsheet_ml(FAR_CELL * 100), "spans more cells"),
     "empty sheets": (lambda: spreadsheet_ml(b"", sheets=1001), "more sheets"),
+    "a long opening for each sheet": (
+        lambda: spreadsheet_ml(b"", sheets=1000).replace(b"><", b">%b<" % (b" " * 1000), 1),
+        "other tags",
+    ),
+    "entities between stations": (with_entities, "tags and attributes"),
     "bare ampersands": (lambda: spreadsheet_ml(b"&" * 2**21), "broken"),
     "StationXML's attributes": (lambda: station_xml(b'<a b="" c="" d=""/>' * 20_000), "tags and attributes"),
     "stations without codes": (lambda: station_xml(b"<Station/>" * 2000), "no codes"),

@@ -58,6 +58,16 @@ def vast_xlsx():
     return saved_by(book.save)
 
 
+def far_down_xlsx():
+    book = openpyxl.Workbook()
+    book.active["A900000"], book.active["Z900000"] = "a", 1
+    return saved_by(book.save)
+
+
+def one_long_text_xlsx():
+    return xlsx({"One": [["a" * 30_000]] * 400})
+
+
 def vast_xls():
     book = xlwt.Workbook()
     sheet = book.add_sheet("One")
@@ -75,9 +85,9 @@ def vast_ods():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the reader's limit on memory")
-@pytest.mark.parametrize("make", [vast_xlsx, vast_xls, vast_ods])
+@pytest.mark.parametrize("make", [vast_xlsx, far_down_xlsx, one_long_text_xlsx, vast_xls, vast_ods])
 def test_a_tiny_workbook_of_vast_extent_is_refused(set_limit, make):
     set_limit("max_unpacked_bytes", 2**24)
     content = make()
-    assert len(content) < 10_000
+    assert len(content) < 30_000
     assert "cells" in refusal(read_table, Upload("t", content), "a").message

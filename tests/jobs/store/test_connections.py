@@ -26,11 +26,13 @@ def test_no_read_is_served_by_a_demoted_server(servers):
     store = Database(f"redis://127.0.0.1:{address.port}").redis
     store.set("news", "stale")
     new.set("news", "fresh")
+    never_returned = store.connection_pool.get_connection()
 
     # It follows a sentinel, which gives it no data.
     old.replicaof("127.0.0.1", servers.start(sentinel=True).port)
     with pytest.raises(redis.ConnectionError, match="leads to a replica"):
         store.get("news")
+    assert never_returned.is_outdated
     address.server = new
     assert store.get("news") == b"fresh"
 
@@ -62,6 +64,20 @@ def test_connections_leave_an_old_primary_that_was_never_told(servers, monkeypat
 
             assert eventually(has_message, 30) == [["job", 0]]
     assert store.get("server") == b"new"
+
+
+def test_an_open_connection_goes_where_the_sentinels_point(servers, monkeypatch):
+    monkeypatch.setattr(connections, "ASKING_SECONDS", 0)
+    old, new = servers.start(), servers.start()
+    sentinel = servers.start(f"sentinel monitor hazard 127.0.0.1 {old.port} 2", sentinel=True)
+    store = Database(f"redis+sentinel://127.0.0.1:{sentinel.port}/hazard").redis
+    store.incr("count")
+
+    sentinel.execute_command("SENTINEL", "REMOVE", "hazard")
+    sentinel.execute_command("SENTINEL", "MONITOR", "hazard", "127.0.0.1", new.port, 2)
+    store.incr("count")
+
+    assert old.get("count") == new.get("count") == b"1"
 
 
 def test_the_last_word_of_the_sentinels_stands_when_they_are_gone(servers, monkeypatch):

@@ -160,8 +160,34 @@ def test_results_that_outgrow_their_room_leave_another_owner_what_is_assured(sto
 
 
 def test_a_result_that_no_deletion_could_make_room_for_is_refused(store, worker):
+    result = noise(store.ledger().largest_share - 4 * MEBIBYTE)
+
     with pytest.raises(StoreFullError, match="larger than your share"):
-        finish(worker, submit(store), noise(store.ledger().largest_share + MEBIBYTE))
+        finish(worker, submit(store, noise(5 * MEBIBYTE)), result)
+
+
+def test_results_leave_room_for_the_owners_files_and_for_what_others_are_assured():
+    """Of 1,000 bytes, results may take 950, and each of the two owners is assured 200."""
+    stored, files = Counter(ash=100, tephra=50), Counter(ash=70)
+    ledger = Ledger(stored, Counter(), {"ash", "tephra"}, used=150, limit=1000, files=files)
+
+    assert ledger.largest_share == 750
+    assert ledger.bounds("ash", for_results=True) == (750 - 70, 750 - 70 + 50)
+
+
+def test_a_result_does_not_take_assured_room_that_is_freed_after_the_check(store, worker, monkeypatch):
+    result, run = noise(store.ledger().largest_share - 8 * MEBIBYTE), worker.database.run
+    finish(worker, theirs := submit(store, owner="tephra"), noise(6 * MEBIBYTE))
+    finish(worker, submit(store), noise(9 * MEBIBYTE))
+
+    def run_after_the_deletion(script, *arguments):
+        if script == "reserve":
+            store.dismiss("tephra", theirs)
+        return run(script, *arguments)
+
+    monkeypatch.setattr(worker.database, "run", run_after_the_deletion)
+
+    assert not finish(worker, submit(store), result)
 
 
 def test_the_accounts_need_no_memory_command_and_agree_with_it(store, worker):

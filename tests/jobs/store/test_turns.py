@@ -57,6 +57,8 @@ def test_owners_share_the_time_whatever_the_length_of_their_steps_and_queues(sto
 
 def test_an_idle_owner_saves_up_no_time(store, worker):
     worker.renew(1)
+    submit(store, owner="tephra")
+    run_next(store, worker, {"tephra": 0})
     submit(store, parts=200)
     make_old(store)
     for _ in range(8):
@@ -70,6 +72,17 @@ def test_an_idle_owner_saves_up_no_time(store, worker):
     served = [run_next(store, worker, {"ash": 0.1, "tephra": 0.1})[0] for _ in range(4)]
 
     assert set(served) == {"ash", "tephra"}
+
+
+def test_a_lead_in_time_outlasts_a_turn_that_went_by_the_number_of_slots(store, worker):
+    for owner in ("ash", "ash", "tephra"):
+        submit(store, owner=owner)
+    store.database.redis.zadd("hazprobe:turns", {"tephra": 5000})
+
+    worker.renew(2)
+
+    assert {store.get(None, step.job_id).owner for step in offered(store)} == {"ash", "tephra"}
+    assert store.database.redis.zscore("hazprobe:turns", "tephra") == 5000
 
 
 def test_time_counts_toward_a_turn_while_a_step_runs_but_not_in_the_spare_slot(store, worker):
