@@ -145,7 +145,8 @@ def _parameters(process: AnyProcess) -> dict[str, tuple[str, str]]:
     for name in dict.fromkeys([*keywords, *process.file_parts]):
         types, said = [], []
         if keyword := keywords.get(name):
-            types.append(_type(keyword.field.annotation, bool(keyword.option and keyword.option.parse)))
+            notation = keyword.option and keyword.option.notation
+            types.append(_type(keyword.field.annotation, bool(notation and notation.is_years)))
             said.append(_help(keyword))
         if part := process.file_parts.get(name):
             types.append("Files")

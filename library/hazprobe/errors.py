@@ -1,5 +1,6 @@
 """Every failure that hazprobe raises on purpose."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 
@@ -12,6 +13,19 @@ class Problem(NamedTuple):
 
     location: str
     message: str
+
+
+class MissingColumns(str):
+    """The location of a problem with columns that a table lacks. A mapping of its headers would mend that."""
+
+    fields: Sequence[str]
+    headers: Sequence[str]
+
+    @classmethod
+    def at(cls, location: str, fields: Sequence[str], headers: Sequence[str]) -> Self:
+        place = cls(location)
+        place.fields, place.headers = fields, headers
+        return place
 
 
 class InputError(HazprobeError, ValueError):

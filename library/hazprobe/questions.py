@@ -44,6 +44,9 @@ def posterior(
     report_on: Fields | None = None,
     horizon_years: float | None = None,
     local_records: Iterable[Fields] | None = None,
+    active_share: float | Fields | Fields | Fields | None = None,
+    mean_rate: float | Fields | Fields | None = None,
+    rate_cv: float | Fields | Fields | None = None,
     volcano_types: Iterable[str] | None = None,
     include_ids: Iterable[str] | None = None,
     include_uncertain: bool | None = None,
@@ -74,8 +77,8 @@ def posterior(
         file. Keywords override it.
     periods : Years with one standard of recording each. One period's recording must be known.
     priors : The priors of `active_share`, `mean_rate` and `rate_cv`. The defaults fit any size threshold.
-    method : `paper` computes as section 4.5 does: a Sobol refinement, then a 15-point midpoint grid. Default:
-        'adaptive'.
+    method : The paper computes as its section 4.5 does: a Sobol refinement, then a 15-point midpoint grid.
+        Default: 'adaptive'.
     recording_by_group : Give each group of rows its own value of every uncertain recording. Default: False.
     assume_steady : Keep the periods as given, though their dates show a trend. Otherwise, where the dates of
         known recording show a trend (P < 0.001), the recording before the year from which they are steady is
@@ -87,22 +90,27 @@ def posterior(
     report_on : Rows that match any of these are reported. The fit uses all rows.
     horizon_years : The length of the forecast. Default: 10.
     local_records : Volcanoes with a record of their own, each read with the population as its prior.
+    active_share : The prior of θ, the share of volcanoes that can erupt at all. Default: uniform on 0 to 1.
+    mean_rate : The prior of μ, the mean of the active volcanoes' yearly rates. Default: log-uniform on 1e-6
+        to 100.
+    rate_cv : The prior of κ, the sd of those rates over their mean. Default: log-uniform on 0.1 to 10.
     volcano_types : The types of volcano that count, such as stratovolcano. That one also takes
         `Stratovolcano(es)` and `Stratovolcano?`. Default: all.
-    include_ids : Volcanoes that belong to the population whatever their type.
+    include_ids : Volcanoes that count whatever their type, by their ids.
     include_uncertain : Count uncertain eruptions too. Discredited ones never count. Default: False.
-    population : `erupted` keeps only volcanoes with an eruption of the size, at any date up to the end of the
-        last period. That selects on the outcome, and raises the rates of quiet volcanoes. Default: 'listed'.
+    population : All the listed volcanoes, or only those that erupted at this size by the end of the last
+        period. That selects on the outcome, and raises the rates of quiet volcanoes. Default: 'listed'.
     population_size : The number of volcanoes, quiet ones included, in place of a volcano list.
-    group_by : The column that gives each volcano its `group`: `region`, `subregion`, `country` or any header.
+    group_by : The column that gives each volcano its group: region, subregion, country or any header.
     complete_from : The first year of each group's record. Earlier years are unobserved, and their rows
         dropped.
     whole : Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. One that
         seems not to is then read with a warning, and not refused. Default: False.
-    columns : The headers of columns that are not recognised, such as `{"year": "Onset"}`.
+    columns : The headers of the catalogue's columns that are not recognised. Give a dict such as `{"year":
+        "Onset"}`.
     min_vei : The smallest eruption of a catalogue that counts, by its Volcanic Explosivity Index. Give this
         or `min_magnitude`. Default: none; a catalogue needs one.
-    min_magnitude : The smallest magnitude that counts, in place of `min_vei`.
+    min_magnitude : The smallest magnitude that counts, in place of a VEI.
     countries : The countries to report on. The fit uses all. Default: all.
     groups : The groups to report on.
     ids : The volcanoes to report on, by their ids.
@@ -141,6 +149,9 @@ def verification(
     significance: float | None = None,
     seed: int | None = None,
     fault: Fields | None = None,
+    active_share: float | Fields | Fields | Fields | None = None,
+    mean_rate: float | Fields | Fields | None = None,
+    rate_cv: float | Fields | Fields | None = None,
     volcano_types: Iterable[str] | None = None,
     include_ids: Iterable[str] | None = None,
     include_uncertain: bool | None = None,
@@ -152,6 +163,7 @@ def verification(
     columns: Fields | None = None,
     min_vei: int | None = None,
     min_magnitude: float | None = None,
+    shape_factor: float | None = None,
     eruptions: Files | Catalogue | None = None,
 ) -> VerificationResult:
     """Is the posterior computed rightly for my priors and design?
@@ -172,9 +184,11 @@ def verification(
     significance : The chance of a false alarm. Default: 0.01.
     seed : The seed makes the run repeatable. Default: drawn, and reported.
     fault : An error planted on purpose, to show what the verification would notice.
-    periods, priors, method, recording_by_group, assume_steady, catalogue, tables, volcano_types, include_ids,
-        include_uncertain, population, population_size, group_by, complete_from, whole, columns, min_vei,
-        min_magnitude, eruptions : As in `posterior`.
+    shape_factor : Plant an error: α times this in the likelihood, with β unchanged. The paper's appendix has
+        1.1.
+    periods, priors, method, recording_by_group, assume_steady, catalogue, tables, active_share, mean_rate,
+        rate_cv, volcano_types, include_ids, include_uncertain, population, population_size, group_by,
+        complete_from, whole, columns, min_vei, min_magnitude, eruptions : As in `posterior`.
 
     Returns
     -------
@@ -206,6 +220,9 @@ def model_check(
     check_replications: int | None = None,
     significance: float | None = None,
     seed: int | None = None,
+    active_share: float | Fields | Fields | Fields | None = None,
+    mean_rate: float | Fields | Fields | None = None,
+    rate_cv: float | Fields | Fields | None = None,
     volcano_types: Iterable[str] | None = None,
     include_ids: Iterable[str] | None = None,
     include_uncertain: bool | None = None,
@@ -238,9 +255,9 @@ def model_check(
         Default: 2000.
     significance : The chance of a false alarm. Default: 0.05.
     periods, priors, method, recording_by_group, assume_steady, catalogue, tables, counts, quantiles,
-        report_on, volcano_types, include_ids, include_uncertain, population, population_size, group_by,
-        complete_from, whole, columns, min_vei, min_magnitude, countries, groups, ids, names, eruptions,
-        volcanoes : As in `posterior`.
+        report_on, active_share, mean_rate, rate_cv, volcano_types, include_ids, include_uncertain,
+        population, population_size, group_by, complete_from, whole, columns, min_vei, min_magnitude,
+        countries, groups, ids, names, eruptions, volcanoes : As in `posterior`.
     seed : As in `verification`.
 
     Returns
@@ -273,6 +290,9 @@ def forecast_test(
     later: Years | None = None,
     alternative: Literal["two-sided", "greater", "less"] | None = None,
     significance: float | None = None,
+    active_share: float | Fields | Fields | Fields | None = None,
+    mean_rate: float | Fields | Fields | None = None,
+    rate_cv: float | Fields | Fields | None = None,
     volcano_types: Iterable[str] | None = None,
     include_ids: Iterable[str] | None = None,
     include_uncertain: bool | None = None,
@@ -306,9 +326,9 @@ def forecast_test(
     alternative : The test looks for too many (greater), too few (less), or both (two-sided). Default:
         'two-sided'.
     periods, priors, method, recording_by_group, assume_steady, catalogue, tables, quantiles, report_on,
-        volcano_types, include_ids, include_uncertain, population, population_size, group_by, complete_from,
-        whole, columns, min_vei, min_magnitude, countries, groups, ids, names, eruptions, volcanoes : As in
-        `posterior`.
+        active_share, mean_rate, rate_cv, volcano_types, include_ids, include_uncertain, population,
+        population_size, group_by, complete_from, whole, columns, min_vei, min_magnitude, countries, groups,
+        ids, names, eruptions, volcanoes : As in `posterior`.
     significance : As in `model_check`.
 
     Returns
@@ -369,8 +389,8 @@ def frequency_magnitude(
     catalogue : Which volcanoes of an uploaded catalogue count, with eruptions of any VEI, or of none.
     first_year : The first year of the horizon. Years between it and the last that is fitted are unobserved.
         Default: the year after the last that is fitted.
-    draws : The number of draws of the shared parameters. Four times as many halve `numerical_error`. Default:
-        400.
+    draws : The number of draws of the shared parameters. Four times as many halve the numerical error.
+        Default: 400.
     last_year : The last year that is fitted. Default: the year before the later years, or else before the
         catalogue's download.
     periods : Years with one standard of recording each, in order. The last is complete. Default: cut where
@@ -447,7 +467,7 @@ def eruption_outlook(
     simulations : The number of futures to simulate, eruption by eruption, as events.csv. Default: 0.
     min_vei : The size that the headline, the total and the ranks speak of: this VEI or more. Default: 0,
         which is every eruption, of unknown size too.
-    min_magnitude : The smallest magnitude that they speak of, in place of `min_vei`.
+    min_magnitude : The smallest magnitude that the outlook speaks of, in place of a VEI.
     volcanoes, first_year, draws, last_year, periods, later, eruptions : As in `frequency_magnitude`.
     tables, report_on, horizon_years, quantiles, volcano_types, include_ids, include_uncertain, population,
         population_size, group_by, complete_from, whole, columns, countries, groups, ids, names : As in
@@ -501,7 +521,14 @@ def ontological_test(
     significance: float | None = None,
     fields: Fields | Files | None = None,
     looks: Years | None = None,
+    weights: Iterable[float] | None = None,
     investigation_time: float | None = None,
+    quantity: Literal["probability", "annual_rate"] | None = None,
+    ensemble_unit: str | None = None,
+    confidence: float | None = None,
+    distribution: Literal["gev", "gumbel", "glo", "lp3", "gpd"] | None = None,
+    heavy_tail_sign: Literal["positive", "negative"] | None = None,
+    independent_sites: bool | None = None,
     mean_only: bool | None = None,
     assumed_cv: float | None = None,
     window: Years | None = None,
@@ -511,6 +538,8 @@ def ontological_test(
     component: Literal["RotD50", "RotD100", "geometric_mean", "larger", "vertical"] | None = None,
     intensity_scale: Literal["MMI", "MCS", "EMS-98"] | None = None,
     conversion: str | Fields | None = None,
+    conversion_component: Literal["RotD50", "geometric_mean", "larger", "RotD100"] | None = None,
+    intensity_curves: Literal["whole_degrees", "continuous"] | None = None,
     field_years: int | None = None,
 ) -> OntologicalResult:
     """Do my stations' records reject the hazard model?
@@ -547,7 +576,7 @@ def ontological_test(
         and intensity, else other.
     return_period_of : Whether one over a return period is an annual rate or an annual probability. Default:
         probability for flood and rain, else rate.
-    series_of : A year with no value is missing among annual_maxima, and quiet among peaks. Default: as the
+    series_of : A year with no value is missing among annual maxima, and quiet among peaks. Default: as the
         hazard and the series show.
     year_starts : The month in which a year starts: 10 for water years. A year is named for its start.
         Default: 1.
@@ -562,7 +591,16 @@ def ontological_test(
     fields : The length of the ground-motion fields, whose files give the total's exact law. It may be a file.
     looks : The years after which the test is repeated. All of them together keep the significance. It needs a
         series. Default: one test.
+    weights : One weight a branch, with a sum within 1% of 1. Default: the files' weights, or else equal ones.
     investigation_time : The years that the model's probabilities refer to. Default: as the files state it.
+    quantity : What the curves hold. Annual rates need no investigation time. Default: 'probability'.
+    ensemble_unit : The unit of the model's levels, such as g, cm/s2 or m3/s. Default: as the files state it.
+    confidence : The share of the experts' doubt that lies between a table's lower and upper bounds. Default:
+        90%.
+    distribution : The law whose fitted parameters the table holds, if no column names it.
+    heavy_tail_sign : The sign of the table's shape for a heavy tail. A column headed k, kappa or c needs it.
+    independent_sites : Whether the errors of a fitted distribution are independent from site to site.
+        Default: False.
     mean_only : Take the model's mean alone, as for one that publishes no uncertainty. Default: False.
     assumed_cv : The spread of a mean's unpublished branches: the sd of their rates, over their mean. That is
         typical of a logic tree, and 0 takes the hazard as known exactly. Default: 0.4.
@@ -577,6 +615,10 @@ def ontological_test(
         unit is a scale.
     conversion : The relation from ground motion to intensity: wald-1999, atkinson-kaka-2007, worden-2012,
         caprio-2015, faenza-michelini-2010, oliveti-2022. Default: none; curves of ground motion need one.
+    conversion_component : The model's component, for a published relation. Default: the files' own, or else
+        RotD50.
+    intensity_curves : How curves in intensity are read. Default: as whole degrees, if they have no others and
+        are not OpenQuake's.
     field_years : The years that were simulated in the fields of each branch. They are OpenQuake's
         investigation_time times ses_per_logic_tree_path. Default: none; fields need them.
     tables : As in `posterior`.
@@ -629,7 +671,14 @@ def model_comparison(
     alternative: Literal["two-sided", "greater", "less"] | None = None,
     significance: float | None = None,
     rival: Fields | Files | HazardModel | None = None,
+    weights: Iterable[float] | None = None,
     investigation_time: float | None = None,
+    quantity: Literal["probability", "annual_rate"] | None = None,
+    ensemble_unit: str | None = None,
+    confidence: float | None = None,
+    distribution: Literal["gev", "gumbel", "glo", "lp3", "gpd"] | None = None,
+    heavy_tail_sign: Literal["positive", "negative"] | None = None,
+    independent_sites: bool | None = None,
     mean_only: bool | None = None,
     assumed_cv: float | None = None,
     window: Years | None = None,
@@ -639,7 +688,16 @@ def model_comparison(
     component: Literal["RotD50", "RotD100", "geometric_mean", "larger", "vertical"] | None = None,
     intensity_scale: Literal["MMI", "MCS", "EMS-98"] | None = None,
     conversion: str | Fields | None = None,
+    conversion_component: Literal["RotD50", "geometric_mean", "larger", "RotD100"] | None = None,
+    intensity_curves: Literal["whole_degrees", "continuous"] | None = None,
+    rival_weights: Iterable[float] | None = None,
     rival_investigation_time: float | None = None,
+    rival_quantity: Literal["probability", "annual_rate"] | None = None,
+    rival_unit: str | None = None,
+    rival_confidence: float | None = None,
+    rival_distribution: Literal["gev", "gumbel", "glo", "lp3", "gpd"] | None = None,
+    rival_heavy_tail_sign: Literal["positive", "negative"] | None = None,
+    rival_independent_sites: bool | None = None,
     rival_mean_only: bool | None = None,
     rival_assumed_cv: float | None = None,
 ) -> ComparisonResult:
@@ -655,16 +713,28 @@ def model_comparison(
     second : The rival `HazardModel`.
     third : The `Records` on which they are compared.
     rival : The other model. Thresholds, and their unit, are those of `ensemble`. It may be a file.
+    rival_weights : One weight a branch, with a sum within 1% of 1. Default: the files' weights, or else equal
+        ones.
     rival_investigation_time : The years that the model's probabilities refer to. Default: as the files state
         it.
+    rival_quantity : What the curves hold. Annual rates need no investigation time. Default: 'probability'.
+    rival_unit : The unit of the model's levels, such as g, cm/s2 or m3/s. Default: as the files state it.
+    rival_confidence : The share of the experts' doubt that lies between a table's lower and upper bounds.
+        Default: 90%.
+    rival_distribution : The law whose fitted parameters the table holds, if no column names it.
+    rival_heavy_tail_sign : The sign of the table's shape for a heavy tail. A column headed k, kappa or c
+        needs it.
+    rival_independent_sites : Whether the errors of a fitted distribution are independent from site to site.
+        Default: False.
     rival_mean_only : Take the model's mean alone, as for one that publishes no uncertainty. Default: False.
     rival_assumed_cv : The spread of a mean's unpublished branches: the sd of their rates, over their mean.
         That is typical of a logic tree, and 0 takes the hazard as known exactly. Default: 0.4.
     ensemble, observations, series, operating, stations, records, unit, threshold, return_period_years, imt,
         site_tolerance_km, counting, hazard, return_period_of, series_of, year_starts, intensity,
-        correlation_km, site_scatter, independence_km, extension, investigation_time, mean_only, assumed_cv,
-        window, min_magnitude, min_coverage, decluster, component, intensity_scale, conversion : As in
-        `ontological_test`.
+        correlation_km, site_scatter, independence_km, extension, weights, investigation_time, quantity,
+        ensemble_unit, confidence, distribution, heavy_tail_sign, independent_sites, mean_only, assumed_cv,
+        window, min_magnitude, min_coverage, decluster, component, intensity_scale, conversion,
+        conversion_component, intensity_curves : As in `ontological_test`.
     tables : As in `posterior`.
     alternative : As in `forecast_test`.
     significance : As in `model_check`.

@@ -99,7 +99,6 @@ def check(order: Order, body: Path) -> Submission:
 
 def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads, body: Path) -> Submission:
     process, draft, inputs = PROCESSES[order.process], order.draft, dict(execution.inputs)
-    callbacks = execution.subscriber.callbacks(own_settings()) if execution.subscriber else {}
     links = inputs.pop(FILES_INPUT, {})
     named = named_files(
         process, dict.fromkeys(process.file_parts) if links is None else links, draft, order.base_url
@@ -109,9 +108,15 @@ def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads
         named |= inherited
     files = joined(named, record_uploads(uploads, draft))
     with fetched(named, body) as copies:
-        uploads = joined(copies, uploads)
-        digest = _digest(process.id, inputs, execution, uploads) if order.needs_digest else ""
-        job = with_earlier_fit(process, process.prepare(inputs, uploads), draft)
+        return checked(order, execution.model_copy(update={"inputs": inputs}), files, joined(copies, uploads))
+
+
+def checked(order: Order, execution: SubscribedExecution, files: FilesByPart, uploads: Uploads) -> Submission:
+    """`files` are the records of `uploads`, and the order's draft holds them."""
+    process, draft, inputs = PROCESSES[order.process], order.draft, dict(execution.inputs)
+    callbacks = execution.subscriber.callbacks(own_settings()) if execution.subscriber else {}
+    digest = _digest(process.id, inputs, execution, uploads) if order.needs_digest else ""
+    job = with_earlier_fit(process, process.prepare(inputs, uploads), draft)
     estimate = process.estimate(job)
     _check_time(estimate, own_settings().max_job_seconds)
     own_store().files.write(draft)

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, ValidatorFunctionWrapHandler, WrapValidator
 
+from hazprobe.inputs.notations import TEXT, Notation, pairs
+from hazprobe.inputs.options import Fold, Option
 from hazprobe.schema import Label, Model, Number
 
 Match = StrictBool | Number | Annotated[str, Field(max_length=500)]
@@ -21,15 +23,52 @@ Matches = Annotated[
 ]
 
 
+def _read_matches(text: str) -> str | list[str]:
+    matches = ["" if each.strip() == '""' else each.strip() for each in text.split(";") if each.strip()]
+    return matches[0] if len(matches) == 1 else matches
+
+
+def _write_matches(given: Any) -> str:
+    return "; ".join(str(each) or '""' for each in (given if isinstance(given, list) else [given]))
+
+
 class TableOptions(Model):
     """How to read a file that is not plain as it stands."""
 
-    columns: dict[Label, Label] = {}
-    """The header of each field that has another name there, such as `{"value": "PGA_RotD50"}`."""
-    where: dict[Label, Matches] = {}
-    """Keep the rows that match in every one of these columns: a value, a list, or a pattern such as `2*`."""
-    ignore: list[Label] = []
-    """Columns that have no bearing. The file is read as if it lacked them."""
+    columns: Annotated[
+        dict[Label, Label],
+        *Option(
+            "The header of each field that has another name in the file.",
+            "FIELD=HEADER",
+            label="Column names",
+            notation=pairs(TEXT, "value = PGA_RotD50"),
+            typing="Type them as value = PGA_RotD50.",
+            fold=Fold.TABLES,
+        ),
+    ] = {}
+    where: Annotated[
+        dict[Label, Matches],
+        *Option(
+            "Keep the rows that match in every one of these columns.",
+            "HEADER=VALUE",
+            label="Rows to keep",
+            notation=pairs(Notation(_read_matches, _write_matches), "Location = 20"),
+            typing="Type them as Network = NZ; IU or Location = 2*.",
+            more="Each has a value, a list, or a pattern such as `2*`.",
+            unset="all",
+            fold=Fold.TABLES,
+        ),
+    ] = {}
+    ignore: Annotated[
+        list[Label],
+        *Option(
+            "Columns that have no bearing. The file is read as if it lacked them.",
+            "HEADER",
+            label="Columns to ignore",
+            notation=TEXT,
+            fold=Fold.TABLES,
+        ),
+    ] = []
 
 
 Tables = Annotated[

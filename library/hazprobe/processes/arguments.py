@@ -137,12 +137,12 @@ def _are_files(items: Sequence[object], part: FilePart) -> bool:
 
 def _as_input(name: str, value: Any, keyword: Keyword) -> Any:
     """One value may stand for a list of one. Years may be typed as the command takes them, or as a tuple."""
-    parse = keyword.option and keyword.option.parse
+    notation = keyword.option and keyword.option.notation
+    parse = notation.read if notation and not keyword.is_mapping else None
 
     def is_years(item: Any) -> bool:
-        return bool(
-            parse and isinstance(item, tuple | list) and 1 < len(item) < 4 and isinstance(item[0], Integral)
-        )
+        is_few = isinstance(item, tuple | list) and 1 < len(item) < 4
+        return bool(notation and notation.is_years and is_few and isinstance(item[0], Integral))
 
     def plain(item: Any) -> Any:
         if is_years(item):

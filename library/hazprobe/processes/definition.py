@@ -14,7 +14,7 @@ from hazprobe.processes.flags import Flag, Keyword, flags_of, keywords_of
 from hazprobe.reports.page import Page
 from hazprobe.results.result import Result
 from hazprobe.schema import validate
-from hazprobe.uploads import Uploads, kept_if_small
+from hazprobe.uploads import Upload, Uploads, kept_if_small
 
 RequestT = TypeVar("RequestT", bound=BaseModel)
 DataT = TypeVar("DataT")
@@ -27,6 +27,12 @@ ResultT = TypeVar("ResultT", bound=Result)
 class FilePart:
     description: str
     repeatable: bool = False
+    label: str = ""
+    """The label of its form field, where its name will not do."""
+    check: Callable[[str, Mapping[str, Any], Sequence[Upload]], None] | None = None
+    """It refuses what is wrong with this part's files, whatever the other parts hold."""
+    columns: str = "tables.{}.columns"
+    """The input that maps its headers. It is empty if its files are not read as `tables` says."""
 
 
 @dataclass(frozen=True)

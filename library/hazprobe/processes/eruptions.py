@@ -1,5 +1,7 @@
 """The processes on eruptions."""
 
+from dataclasses import replace
+
 from hazprobe.analyses.eruptions import (
     dated_fit,
     eruption_outlook,
@@ -22,6 +24,7 @@ from hazprobe.inputs.eruptions.dated_requests import EruptionOutlookRequest, Fre
 from hazprobe.io.eruptions.sources import data_for_counts, data_for_dates
 from hazprobe.processes import examples
 from hazprobe.processes.definition import FilePart, Process, Reuse
+from hazprobe.processes.file_checks import check_catalogue, check_counts
 from hazprobe.reports.eruptions.eruption_outlook import page as eruption_outlook_page
 from hazprobe.reports.eruptions.forecast_test import page as forecast_test_page
 from hazprobe.reports.eruptions.frequency_magnitude import page as frequency_magnitude_page
@@ -35,14 +38,17 @@ from hazprobe.results.eruptions.model_check import ModelCheckResult
 from hazprobe.results.eruptions.posterior import PosteriorResult
 from hazprobe.results.eruptions.verification import VerificationResult
 
+_ERUPTIONS = FilePart("A catalogue of eruptions.", check=check_catalogue, columns="catalogue.columns")
 _CATALOGUE_FILES = {
-    "eruptions": FilePart("A catalogue of eruptions."),
-    "volcanoes": FilePart("The catalogue's list of volcanoes, quiet ones included."),
+    "eruptions": _ERUPTIONS,
+    "volcanoes": replace(_ERUPTIONS, description="The catalogue's list of volcanoes, quiet ones included."),
 }
 _COUNT_FILES = {
-    "counts": FilePart("Counts: a row a volcano, a table of frequencies, or a two-way table."),
+    "counts": FilePart(
+        "Counts: a row a volcano, a table of frequencies, or a two-way table.", check=check_counts
+    ),
     **_CATALOGUE_FILES,
-    "eruptions": FilePart("A catalogue of eruptions, in place of counts."),
+    "eruptions": replace(_ERUPTIONS, description="A catalogue of eruptions, in place of counts."),
 }
 
 POSTERIOR = Process(

@@ -69,6 +69,37 @@ _MADE_UP_STATIONS = {
     "HOTL": (15.7, 41.7, 1),
 }
 """Each one's longitude, latitude, and years with an exceedance."""
+_MADE_UP_FLOWS = (
+    112,
+    158,
+    94,
+    131,
+    207,
+    88,
+    143,
+    119,
+    176,
+    102,
+    127,
+    165,
+    79,
+    138,
+    231,
+    108,
+    149,
+    97,
+    184,
+    122,
+)
+_MADE_UP_DEGREES = {
+    1706: "VII",
+    1741: "VI",
+    1799: "VI-VII",
+    1832: "VIII",
+    1873: "VI",
+    1915: "VII",
+    1997: "VI",
+}
 
 
 def _eruption(year: int, vei: int | None) -> dict[str, int]:
@@ -118,4 +149,40 @@ MODEL_COMPARISON: dict[str, Any] = {
     "observations": [
         {"site": name, "exceedances": count, "years": 50} for name, (_, _, count) in _MADE_UP_STATIONS.items()
     ],
+}
+FLOODS: dict[str, Any] = {
+    "hazard": "flood",
+    "ensemble": {
+        "levels": [100, 150, 200, 300],
+        "quantity": "annual_rate",
+        "unit": "m3/s",
+        "sites": [
+            {"id": "Made-up Weir", "curves": [[1.2, rate, rate / 4, rate / 50] for rate in (0.3, 0.4, 0.5)]}
+        ],
+    },
+    "series": [
+        {"site": "Made-up Weir", "year": year, "value": flow}
+        for year, flow in enumerate(_MADE_UP_FLOWS, 1991)
+    ],
+    "unit": "m3/s",
+    "return_period_years": [2, 10],
+}
+INTENSITY: dict[str, Any] = {
+    "intensity": {"scale": "MCS"},
+    "ensemble": {
+        "levels": [5, 6, 7, 8],
+        "quantity": "annual_rate",
+        "unit": "MCS",
+        "sites": [
+            {
+                "id": "Made-up Town",
+                "curves": [[8 * rate, 3 * rate, rate, rate / 4] for rate in (0.007, 0.01, 0.014)],
+            }
+        ],
+    },
+    "series": [
+        {"site": "Made-up Town", "year": year, "value": degree} for year, degree in _MADE_UP_DEGREES.items()
+    ],
+    "operating": [{"site": "Made-up Town", "start": 1700, "end": 2020}],
+    "threshold": [6, 7],
 }

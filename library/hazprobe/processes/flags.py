@@ -1,34 +1,39 @@
 """The flags, the form fields and the keywords of a process, as they follow from its request model."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from hazprobe.errors import InputError
+from hazprobe.inputs.notations import NUMBER, WHOLE, WORDS, YES_OR_NO, Notation
 from hazprobe.inputs.options import Option
+from hazprobe.wording import quoted
 
 _GROUPS = ("catalogue", "report_on", "records")
 """Every field of these inputs is a keyword of its own."""
+_NOTATIONS: Mapping[type, Notation] = {int: WHOLE, float: NUMBER, bool: YES_OR_NO}
 
 
 class Flag(NamedTuple):
-    """A common input, which the command offers as `--name`, and the form as a field."""
+    """An input that a person can type, which the command offers as `--name`, and the form as a field."""
 
     name: str
-    path: str
-    """Its place in the inputs, such as `catalogue.min_vei`."""
+    keyword: "Keyword"
     option: Option
-    convert: Callable[[str], Any]
-    repeatable: bool
-    is_list: bool
-    """Whether the input is a list even when it has one value."""
+    notation: Notation
 
-    def gathered(self, values: Sequence[Any]) -> Any:
-        """Return the input that these values of the flag make."""
-        return list(values) if self.is_list or len(values) > 1 else values[0]
+    @property
+    def path(self) -> str:
+        """Its place in the inputs, such as `catalogue.min_vei`."""
+        return self.keyword.path
+
+    @property
+    def repeatable(self) -> bool:
+        return self.keyword.may_be_list or self.keyword.is_mapping
 
     @property
     def help(self) -> str:
@@ -36,16 +41,40 @@ class Flag(NamedTuple):
 
     @property
     def metavar(self) -> str:
-        return "yes|no" if self.convert is _yes_or_no else self.option.metavar
+        return "yes|no" if self.notation is YES_OR_NO else self.option.metavar
 
     def read(self, text: str) -> Any:
         """Read a typed value, or raise a `ValueError` whose message is for the user."""
+        return self.notation.read(text)
+
+    def gathered(self, values: Sequence[Any]) -> Any:
+        """Return the input that these values of the flag make."""
+        if not self.keyword.is_mapping:
+            return list(values) if self.keyword.is_list or len(values) > 1 else values[0]
+        [(name, times)] = Counter(name for name, _ in values).most_common(1)
+        if times > 1:
+            raise InputError.at(self.path, f"names {quoted(name)} twice")
+        return dict(values)
+
+    def read_all(self, text: str) -> Any:
+        """Return the input that a form's field holds, or None if it is empty."""
+        pieces = map(str.strip, self.notation.split(text) if self.repeatable else [text])
+        values = [self.read(piece) for piece in pieces if piece]
+        return self.gathered(values) if values else None
+
+    def write_all(self, given: Any) -> str | None:
+        """Return the text for which `read_all` gives this input, or None if there is no such text."""
+        values = given.items() if self.keyword.is_mapping and given else _listed(given)
         try:
-            return self.convert(self.option.numerals(text))
-        except ValueError:
-            if self.convert not in (int, float):
-                raise
-            raise ValueError(f"{text!r} is not a {'whole ' * (self.convert is int)}number") from None
+            text = self.notation.between.join(map(self.notation.write, values))
+            again, meant = (self.keyword.meaning(each) for each in (self.read_all(text), given))
+        except (ValueError, TypeError, LookupError, AttributeError):  # It has a shape that nobody can type.
+            return None
+        return text if _listed(again) == _listed(meant) else None
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
 
 
 class Keyword(NamedTuple):
@@ -63,6 +92,21 @@ class Keyword(NamedTuple):
     @property
     def may_be_list(self) -> bool:
         return any(self._lists)
+
+    @property
+    def is_mapping(self) -> bool:
+        return get_origin(self.field.annotation) is dict
+
+    @property
+    def kind(self) -> Any:
+        """The type of its value, or of each of its values."""
+        kind = members(self.field.annotation)[0]
+        return members(get_args(kind)[0])[0] if self.is_list else kind
+
+    def meaning(self, given: Any) -> Any:
+        """Return a value as the request would hold it."""
+        adapter = TypeAdapter[Any](self.field.rebuild_annotation())
+        return adapter.dump_python(adapter.validate_python(given), warnings=False)
 
     @property
     def _lists(self) -> list[bool]:
@@ -97,21 +141,9 @@ def flags_of(keywords: Mapping[str, Keyword]) -> list[Flag]:
     flags, order = [], list(keywords)
     for name, keyword in keywords.items():
         if option := keyword.option:
-            kind = members(keyword.field.annotation)[0]
-            kind = members(get_args(kind)[0])[0] if keyword.is_list else kind
-            convert = option.parse or _CONVERTERS.get(kind, str)
-            spelled = option.flag or name.replace("_", "-")
-            flags.append(Flag(spelled, keyword.path, option, convert, keyword.may_be_list, keyword.is_list))
+            notation = option.notation or _NOTATIONS.get(keyword.kind, WORDS)
+            flags.append(Flag(option.flag or name.replace("_", "-"), keyword, option, notation))
     return sorted(flags, key=lambda flag: (not flag.option.leads, order.index(flag.path.partition(".")[0])))
-
-
-def _yes_or_no(text: str) -> bool:
-    if text.lower() not in ("yes", "no", "true", "false"):
-        raise ValueError(f"{text!r} is not yes or no")
-    return text.lower() in ("yes", "true")
-
-
-_CONVERTERS: dict[type, Callable[[str], Any]] = {int: int, float: float, bool: _yes_or_no}
 
 
 def value_at(inputs: Any, path: str) -> Any:

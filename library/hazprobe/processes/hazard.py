@@ -9,6 +9,7 @@ from hazprobe.inputs.hazard.requests import ComparisonRequest, OntologicalReques
 from hazprobe.io.hazard.sources import data_for_hazard
 from hazprobe.processes import examples
 from hazprobe.processes.definition import FilePart, Process
+from hazprobe.processes.file_checks import check_model, check_records
 from hazprobe.reports.hazard.model_comparison import page as model_comparison_page
 from hazprobe.reports.hazard.ontological_test import page as ontological_test_page
 from hazprobe.results.hazard.model_comparison import ComparisonResult
@@ -19,21 +20,37 @@ _FILES = {
         "OpenQuake's curve files and realizations.csv, loose or zipped; one table of branches; "
         "or a published mean with its fractiles, as curves or maps.",
         repeatable=True,
+        label="Model (ensemble)",
+        check=check_model,
     ),
-    "observations": FilePart("A table with the columns exceedances and years."),
+    "observations": FilePart("A table with the columns exceedances and years.", check=check_records),
     "series": FilePart(
-        "Recorded peaks or annual maxima: a table with the columns site, year and value; or a flatfile."
+        "Recorded peaks or annual maxima: a table with the columns site, year and value; or a flatfile.",
+        check=check_records,
     ),
     "operating": FilePart(
         "When each station recorded: tables with the columns site, start and end; or inventories.",
         repeatable=True,
+        label="Operating periods",
+        check=check_records,
     ),
-    "stations": FilePart("A table with the column site, and any of lon, lat, vs30, site_factor and region."),
+    "stations": FilePart(
+        "A table with the column site, and any of lon, lat, vs30, site_factor and region.",
+        check=check_records,
+    ),
 }
 _FIELDS = FilePart(
-    "OpenQuake's gmf-data, events, sitemesh and realizations, loose or zipped.", repeatable=True
+    "OpenQuake's gmf-data, events, sitemesh and realizations, loose or zipped.",
+    repeatable=True,
+    label="Ground-motion fields",
+    columns="",
 )
-_RIVAL = FilePart("The other model, in any form that ensemble takes.", repeatable=True)
+_RIVAL = FilePart(
+    "The other model, in any form that ensemble takes.",
+    repeatable=True,
+    label="Rival model",
+    check=check_model,
+)
 
 
 def _multiplies_rows(inputs: Mapping[str, Any]) -> bool:

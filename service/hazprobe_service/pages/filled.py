@@ -1,81 +1,112 @@
-"""From a form that a person filled in to a checked job, or to what is wrong with each field."""
+"""What a form holds, and how the inputs of a job fill it."""
 
-import asyncio
-import re
-from dataclasses import dataclass, field
-from pathlib import Path
+import json
+from collections.abc import Mapping
 from typing import Any
 
-from hazprobe.errors import InputError, Problem
-from hazprobe.processes.flags import with_values
-from hazprobe.processes.registry import PROCESSES
-from hazprobe.wording import short
-from hazprobe_jobs.store.jobs import Submission
-from hazprobe_service.forms import read_form
-from hazprobe_service.intake import Order, submission_of
-from hazprobe_service.pages.fields import Field, fields_of
-from hazprobe_service.subscribers import read_request
+from pydantic import BaseModel
 
-JSON_FIELD = "inputs"
+from hazprobe.processes.flags import value_at
+from hazprobe.wording import counted, listed, short
+from hazprobe_jobs.store.records import FileRecord
+from hazprobe_service.job_files import FilesByPart, own_store
+from hazprobe_service.pages.fields import JSON_FIELD, Form, form_of
+from hazprobe_service.pages.questions import question_asked
 
-
-@dataclass
-class Filled:
-    typed: dict[str, str] = field(default_factory=dict)
-    files: dict[str, list[str]] = field(default_factory=dict)
-    """Their names, by part."""
-    problems: list[tuple[str, Problem]] = field(default_factory=list)
-    """Each with the name of its field or part, which is empty if it has none."""
-    submission: Submission | None = None
+LONGEST_TEXT = 5000
+LONGEST_JSON = 200
+"""A longer input without a field stays with its job, and the form only names it."""
 
 
-def check_filled(order: Order, body: Path) -> Filled:
-    fields, uploads = fields_of(order.process), asyncio.run(read_form(order.form_type or "", body))
-    names = uploads.keys() & {JSON_FIELD, *(each.name for each in fields)}
-    typed = {name: uploads.pop(name)[0].content.decode(errors="replace") for name in names}
-    filled = Filled(typed, {part: [short(file.name) for file in files] for part, files in uploads.items()})
-    values = _read_fields(fields, filled)
-    try:
-        execution = read_request((typed.get(JSON_FIELD, "").strip() or "{}").encode(), JSON_FIELD, bare=True)
-    except InputError as error:
-        filled.problems += [(JSON_FIELD, problem) for problem in error.problems]
-    if filled.problems:
-        return filled
-    try:
-        complete = execution.model_copy(update={"inputs": with_values(execution.inputs, values.items())})
-        filled.submission = submission_of(order, complete, uploads, body)
-    except InputError as error:
-        given = [
-            *((file.name, part) for part, files in uploads.items() for file in files),
-            *((each.flag.path, each.name) for each in fields if each.flag.path in values),
-            *((name, JSON_FIELD) for name in execution.inputs),
-        ]
-        filled.problems = [(_place_of(each.location, order.process, given), each) for each in error.problems]
+class KeptFile(BaseModel):
+    id: str
+    name: str
+    bytes: int
+
+    @classmethod
+    def of(cls, file: FileRecord) -> "KeptFile":
+        return cls(id=file.id, name=short(file.name), bytes=file.bytes)
+
+
+class Fault(BaseModel):
+    control: str
+    """The name of the field or the part to blame. It is empty if there is none."""
+    within: str = ""
+    """The place within that, such as a file's row."""
+    message: str
+    columns: list[str] = []
+    """The fields that a file's `headers` lack."""
+    headers: list[str] = []
+
+
+class Filled(BaseModel):
+    process: str
+    about: str = ""
+    once: str
+    """It names the form through all its refusals, so that sending it twice unchanged makes one job."""
+    job: str = ""
+    """The job that it began from."""
+    typed: dict[str, str] = {}
+    files: dict[str, list[KeptFile]] = {}
+    carried: dict[str, str] = {}
+    """The job's long inputs that it keeps, each with what it is in words."""
+    faults: list[Fault] = []
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.process, self.about)
+
+    @property
+    def in_use(self) -> set[str]:
+        """The names of the controls that hold a value or a fault."""
+        typed = (name for name, text in self.typed.items() if text.strip())
+        return {*typed, *self.files, *self.carried, *(fault.control for fault in self.faults)}
+
+    def keep(self, files: FilesByPart) -> None:
+        self.files = {part: list(map(KeptFile.of, own)) for part, own in files.items() if own}
+
+    def faults_of(self, control: str) -> list[Fault]:
+        return [fault for fault in self.faults if fault.control == control]
+
+
+def as_typed(form: Form, inputs: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, Any]]:
+    """Return the text of each field, and the inputs that are too long to show.
+
+    A field gets a value only if its text reads back the same. Any other stays as JSON.
+    """
+    typed, rest = {}, dict(inputs)
+    for field in form.fields:
+        given = value_at(rest, field.flag.path)
+        if given is not None and (text := field.flag.write_all(given)) and len(text) <= LONGEST_TEXT:
+            typed[field.name] = text
+            _remove(rest, field.flag.path.split("."))
+    long = {name: value for name, value in rest.items() if len(json.dumps(value)) > LONGEST_JSON}
+    if shown := {name: value for name, value in rest.items() if name not in long}:
+        typed[JSON_FIELD] = json.dumps(shown, ensure_ascii=False)
+    return typed, long
+
+
+def _remove(inputs: dict[str, Any], steps: list[str]) -> None:
+    """Remove a value, and the objects that held nothing else."""
+    if steps[1:]:
+        inputs[steps[0]] = dict(inputs[steps[0]])
+        _remove(inputs[steps[0]], steps[1:])
+    if not (steps[1:] and inputs[steps[0]]):
+        del inputs[steps[0]]
+
+
+def in_words(long: Any) -> str:
+    if isinstance(long, dict):
+        return f"The job's own {listed(list(long))}"
+    return f"The job's own {counted(len(long), 'row')}" if isinstance(long, list) else "The job's own value"
+
+
+def filled_from(process_id: str, job_id: str) -> Filled:
+    """Return the form of a job whose owner has been checked. It runs in the pool, as inputs can be large."""
+    request = json.loads(own_store().request(job_id))
+    about = question_asked(process_id, request["inputs"]).about
+    typed, long = as_typed(form_of(process_id, about), request["inputs"])
+    carried = {name: in_words(value) for name, value in long.items()}
+    filled = Filled(process=process_id, about=about, once=job_id, job=job_id, typed=typed, carried=carried)
+    filled.keep({part: own_store().files.records(ids) for part, ids in request["files"].items()})
     return filled
-
-
-def _read_fields(fields: list[Field], filled: Filled) -> dict[str, Any]:
-    """Values by their path in the inputs. An empty field has none, and so keeps its default."""
-    values = {}
-    for each in fields:
-        flag, text = each.flag, filled.typed.get(each.name, "")
-        lines = filter(None, map(str.strip, text.splitlines() if flag.repeatable else [text]))
-        try:
-            if read := [flag.read(line) for line in lines]:
-                values[flag.path] = flag.gathered(read)
-        except ValueError as error:
-            filled.problems.append((each.name, Problem(flag.path, str(error))))
-    return values
-
-
-def _place_of(location: str, process_id: str, given: list[tuple[str, str]]) -> str:
-    """The field or part to blame. `given` has the names of what the form held, each with its place."""
-    paths = [(each.flag.path, each.name) for each in fields_of(process_id)]
-    parts = [(part, part) for part in PROCESSES[process_id].file_parts]
-    within = (
-        place
-        for start, place in [*given, *(pair for pair in paths if "." in pair[0]), *parts, *paths]
-        if re.match(rf"{re.escape(start)}(?![\w-])", location)
-    )
-    around = (place for path, place in paths if path.startswith(f"{location}."))
-    return next(within, next(around, ""))

@@ -12,6 +12,10 @@ from hazprobe.reports import policy
 from hazprobe.reports.templating import environment
 from hazprobe.results.outputs import TITLES
 from hazprobe.results.result import VERSION
+from hazprobe.wording import short
+from hazprobe_jobs.store.kept_forms import KEPT_HOURS
+from hazprobe_service.pages.faults import COLUMNS
+from hazprobe_service.pages.questions import OF_THE_PAPER, SECTIONS
 from hazprobe_service.problems import refusal_of
 from hazprobe_service.resources import date_of
 
@@ -20,12 +24,16 @@ _STYLE_SHEET = policy.STYLE_SHEET + (_TEMPLATES / "pages.css").read_text(encodin
 _POLICY = {"Content-Security-Policy": policy.policy_for(_STYLE_SHEET, "'self'") + "; frame-ancestors 'none'"}
 
 _ENVIRONMENT = environment(_TEMPLATES)
-_ENVIRONMENT.filters["date"] = date_of
+_ENVIRONMENT.filters |= {"date": date_of, "short": short}
 _ENVIRONMENT.globals |= {
     "style_sheet": Markup(_STYLE_SHEET),
     "version": VERSION,
     "processes": PROCESSES,
     "output_titles": TITLES,
+    "sections": SECTIONS,
+    "of_the_paper": OF_THE_PAPER,
+    "columns_in_words": COLUMNS,
+    "kept_hours": KEPT_HOURS,
 }
 _ENVIRONMENT.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 

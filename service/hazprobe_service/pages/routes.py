@@ -1,24 +1,34 @@
 """The pages. Each stands in front of the JSON route of its address, and only for a browser."""
 
+import json
+import secrets
+from contextlib import suppress
+from functools import partial
 from typing import Annotated
+from urllib.parse import quote
 
 import structlog
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.routing import APIRoute
+from redis import RedisError
 from starlette.routing import Match
 from starlette.types import Scope
 
-from hazprobe.errors import Problem
+from hazprobe.errors import HazprobeError
+from hazprobe_jobs.store.errors import InputsNotKeptError, NoSuchJobError
+from hazprobe_jobs.store.files import Draft
+from hazprobe_jobs.store.kept_forms import keep_form, kept_form, let_go
 from hazprobe_jobs.store.records import Status
 from hazprobe_jobs.store.statistics import live_workers
 from hazprobe_service.access import Owner, authenticate
-from hazprobe_service.backend import CurrentBackend
+from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
 from hazprobe_service.negotiation import wants_html
-from hazprobe_service.pages.fields import fields_of
-from hazprobe_service.pages.filled import Filled, check_filled
+from hazprobe_service.pages.checking import check_form
+from hazprobe_service.pages.filled import Fault, Filled, as_typed, filled_from
 from hazprobe_service.pages.layout import page, see_other
+from hazprobe_service.pages.questions import question_of
 from hazprobe_service.preferences import Prefer
 from hazprobe_service.problems import RefusalError, refusal_of
 from hazprobe_service.resources import job_list, job_status
@@ -27,6 +37,7 @@ from hazprobe_service.routes.jobs import JobId, find_jobs, knowing_places
 from hazprobe_service.routes.reports import get_report
 
 QUICK_JOB_SECONDS = 1  # a job that ends so soon needs no progress page
+MOST_STORED_FILES = 200  # a form offers the newest
 
 ProcessId = Annotated[str, Path(alias="processID")]
 
@@ -67,45 +78,100 @@ async def conformance_page(request: Request) -> Response:
     return page(request, "conformance", resource=await discovery.conformance(request))
 
 
-@router.get("/processes/{processID}", dependencies=_KEYED)
-def form_page(request: Request, process_id: ProcessId) -> Response:
-    return _form(request, process_id, Filled())
+@router.get("/processes/{processID}")
+async def form_page(
+    request: Request,
+    backend: CurrentBackend,
+    owner: Owner,
+    process_id: ProcessId,
+    about: str = "",
+    form: str = "",
+) -> Response:
+    """`form` is the id of one that was refused."""
+    question = question_of(discovery.find_process(process_id).id, about)
+    if form and (kept := await backend.call(kept_form, backend.store, owner, form)):
+        return await _form(request, backend, owner, Filled.model_validate_json(kept))
+    filled = Filled(process=question.process_id, about=question.about, once=secrets.token_hex(8))
+    filled.typed, _ = as_typed(filled.form, question.preset)
+    answer = await _form(request, backend, owner, filled, has_expired=bool(form))
+    # Going back then finds this same form, with what was typed in it, and so makes no second job.
+    answer.headers["Cache-Control"] = "private, no-cache"
+    return answer
 
 
-def _form(request: Request, process_id: str, filled: Filled) -> Response:
-    return page(
-        request,
-        "form",
-        resource=discovery.describe_process(request, process_id),
-        process=discovery.find_process(process_id),
-        fields=fields_of(process_id),
-        filled=filled,
-    )
+async def _form(
+    request: Request, backend: Backend, owner: str, filled: Filled, has_expired: bool = False
+) -> Response:
+    stored = []
+    with suppress(RedisError):  # A form that tells of an outage must not fail by it.
+        stored = await backend.call(backend.store.files.stored, owner, 0, MOST_STORED_FILES)
+    resource = discovery.describe_process(request, filled.process)
+    return page(request, "form", resource=resource, filled=filled, stored=stored, has_expired=has_expired)
 
 
 @router.post("/processes/{processID}", dependencies=_CHANGING)
 async def submit_form(
-    request: Request, backend: CurrentBackend, owner: Owner, process_id: ProcessId, once: str
+    request: Request,
+    backend: CurrentBackend,
+    owner: Owner,
+    process_id: ProcessId,
+    once: str,
+    about: str = "",
+    job: str = "",
 ) -> Response:
-    """`once` is the form's own, so that sending it twice unchanged makes one job."""
-    process_id, form_type = discovery.find_process(process_id).id, request.headers.get("content-type", "")
-    refusal, record = RefusalError(422, "invalid-input", ""), None
-    with backend.store.files.draft(owner) as draft:
-        order = Order(process_id, form_type, True, draft, str(request.base_url))
-        filled = await receive(request, order, backend.pool, backend.reading.take(owner), check_filled)
-        if submission := filled.submission:
-            try:
-                record = await backend.call(
-                    backend.store.submit, owner, submission, f"{once} {submission.digest}"
-                )
-            except Exception as error:
-                refusal = refusal_of(error)
-                filled.problems = [("", Problem(refusal.title, str(refusal)))]
-    if not record:
-        return refusal.answer(_form(request, process_id, filled))
-    log.info("job accepted", job_id=record.id, process=process_id, owner=owner, parts=record.parts)
-    await backend.wait(request, owner, record.id, QUICK_JOB_SECONDS)
+    """It leads to the job or else to the form as it was refused, so that no page is the answer to a POST."""
+    question, store = question_of(discovery.find_process(process_id).id, about), backend.store
+    filled, record = Filled(process=question.process_id, about=question.about, once=once, job=job), None
+    with store.files.draft(owner) as draft:
+        order = Order(
+            filled.process, request.headers.get("content-type", ""), True, draft, str(request.base_url)
+        )
+        try:
+            check = partial(check_form, filled)
+            filled, submission = await receive(
+                request, order, backend.pool, backend.reading.take(owner), check
+            )
+            if submission:
+                record = await backend.call(store.submit, owner, submission, f"{once} {submission.digest}")
+        except Exception as error:
+            advice = (
+                "" if filled.typed or filled.files else " Go back in your browser to find what you typed."
+            )
+            filled.faults = [Fault(control="", message=f"{refusal_of(error)}{advice}")]
+        if not record:
+            return await _refused(request, backend, draft, filled)
+    log.info("job accepted", job_id=record.id, process=filled.process, owner=owner, parts=record.parts)
+    with suppress(RedisError):  # The job exists, and its own page can tell of an outage.
+        await backend.call(let_go, store, owner, once)
+        await backend.wait(request, owner, record.id, QUICK_JOB_SECONDS)
     return see_other(request, f"jobs/{record.id}/report")
+
+
+async def _refused(request: Request, backend: Backend, draft: Draft, filled: Filled) -> Response:
+    # json.dumps, because a message may quote half a surrogate pair, which pydantic cannot write.
+    typed = json.dumps(filled.model_dump(), ensure_ascii=False).encode(errors="replace")
+    file_ids = [file.id for files in filled.files.values() for file in files]
+    try:
+        form_id = await backend.call(keep_form, backend.store, draft, filled.once, typed, file_ids)
+    except (
+        HazprobeError,
+        RedisError,
+    ) as error:  # The store can keep nothing, so this answer is the only copy.
+        return refusal_of(error).answer(await _form(request, backend, draft.owner, filled))
+    about = f"about={filled.about}&" * bool(filled.about)
+    return see_other(request, f"processes/{filled.process}?{about}form={form_id}")
+
+
+@router.get("/jobs/{jobID}/change")
+async def change_page(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
+    try:
+        record = await backend.call(backend.store.to_rerun, owner, job_id)
+    except InputsNotKeptError as error:
+        record = await backend.call(backend.store.get, owner, job_id)
+        return refusal_of(error).answer(page(request, "not_kept", record=record))
+    async with backend.reading.take(owner):
+        filled = await backend.pool.run(filled_from, discovery.find_process(record.process).id, record.id)
+    return await _form(request, backend, owner, filled)
 
 
 @router.get("/jobs")
@@ -155,5 +221,8 @@ async def deletion_page(request: Request, backend: CurrentBackend, owner: Owner,
 
 @router.post("/jobs/{jobID}/delete", dependencies=_CHANGING)
 async def delete_job(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
-    await backend.dismiss(owner, job_id)
+    try:
+        await backend.dismiss(owner, job_id)
+    except NoSuchJobError:  # The job's own page says so, and can be loaded again.
+        return see_other(request, f"jobs/{quote(job_id, safe='')}")
     return see_other(request, "jobs")

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import filterfalse
 from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field, StrictBool, model_validator
 
 from hazprobe.errors import InputError
-from hazprobe.inputs.options import Option
+from hazprobe.inputs.notations import NAMES, TEXT, WHOLE, pairs
+from hazprobe.inputs.options import Fold, Option
 from hazprobe.schema import Label, Latitude, Longitude, Model, Number, PositiveCount, Year, whole_number
 from hazprobe.spelling import nearest, place_key, volcano_key
 from hazprobe.wording import did_you_mean, quoted
@@ -39,6 +41,8 @@ _KEYS: Mapping[str, Callable[[str], str]] = {
     "ids": lambda text: text.strip().casefold(),
     "names": volcano_key,
 }
+_MOST_PIECES = 3
+"""One name has at most so many pieces between commas."""
 _MOST_HELPED = 5
 """The nearest names are sought for this many unknown ones, since each takes a pass over all the rows."""
 
@@ -55,26 +59,84 @@ class AnySizeOptions(Model):
             label="Types of volcano",
             unset="all",
             more="That one also takes `Stratovolcano(es)` and `Stratovolcano?`.",
+            fold=Fold.POPULATION,
         ),
     ] = Field(default=None, min_length=1)
-    include_ids: list[Label] = []
-    """Volcanoes that belong to the population whatever their type."""
-    include_uncertain: StrictBool = False
-    """Count uncertain eruptions too. Discredited ones never count."""
-    population: Literal["listed", "erupted"] = "listed"
-    """`erupted` keeps only volcanoes with an eruption of the size, at any date up to the end of the last
-    period. That selects on the outcome, and raises the rates of quiet volcanoes."""
-    population_size: PositiveCount | None = None
-    """The number of volcanoes, quiet ones included, in place of a volcano list."""
-    group_by: Label | None = None
-    """The column that gives each volcano its `group`: `region`, `subregion`, `country` or any header."""
-    complete_from: dict[Label, Year] = {}
-    """The first year of each group's record. Earlier years are unobserved, and their rows dropped."""
-    whole: StrictBool = False
-    """Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. One that seems
-    not to is then read with a warning, and not refused."""
-    columns: dict[CatalogueColumn, Label] = {}
-    """The headers of columns that are not recognised, such as `{"year": "Onset"}`."""
+    include_ids: Annotated[
+        list[Label],
+        *Option(
+            "Volcanoes that count whatever their type, by their ids.",
+            "ID",
+            flag="include-id",
+            label="Volcanoes to add",
+            fold=Fold.POPULATION,
+        ),
+    ] = []
+    include_uncertain: Annotated[
+        StrictBool,
+        *Option(
+            "Count uncertain eruptions too. Discredited ones never count.",
+            label="Count uncertain eruptions",
+            fold=Fold.POPULATION,
+        ),
+    ] = False
+    population: Annotated[
+        Literal["listed", "erupted"],
+        *Option(
+            "All the listed volcanoes, or only those that erupted at this size by the end of the last "
+            "period. That selects on the outcome, and raises the rates of quiet volcanoes.",
+            "WHICH",
+            fold=Fold.POPULATION,
+        ),
+    ] = "listed"
+    population_size: Annotated[
+        PositiveCount | None,
+        *Option(
+            "The number of volcanoes, quiet ones included, in place of a volcano list.",
+            label="Size of the population",
+            fold=Fold.POPULATION,
+        ),
+    ] = None
+    group_by: Annotated[
+        Label | None,
+        *Option(
+            "The column that gives each volcano its group: region, subregion, country or any header.",
+            "HEADER",
+            fold=Fold.POPULATION,
+        ),
+    ] = None
+    complete_from: Annotated[
+        dict[Label, Year],
+        *Option(
+            "The first year of each group's record. Earlier years are unobserved, and their rows dropped.",
+            "GROUP=YEAR",
+            notation=pairs(WHOLE, "Northern Arc = 1700"),
+            typing="Type them as Northern Arc = 1700.",
+            fold=Fold.POPULATION,
+        ),
+    ] = {}
+    whole: Annotated[
+        StrictBool,
+        *Option(
+            "Vouch that the file holds every recorded eruption of these years, volcanoes and sizes. "
+            "One that seems not to is then read with a warning, and not refused.",
+            label="The catalogue is whole",
+            fold=Fold.POPULATION,
+        ),
+    ] = False
+    columns: Annotated[
+        dict[CatalogueColumn, Label],
+        *Option(
+            "The headers of the catalogue's columns that are not recognised.",
+            "FIELD=HEADER",
+            flag="column",
+            label="Column names of the catalogue",
+            notation=pairs(TEXT, "year = Onset"),
+            typing="Type them as year = Onset.",
+            more='Give a dict such as `{"year": "Onset"}`.',
+            fold=Fold.TABLES,
+        ),
+    ] = {}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -125,10 +187,18 @@ class CatalogueOptions(AnySizeOptions):
             unset="none; a catalogue needs one",
             more="Give this or `min_magnitude`.",
             leads=True,
+            fold=Fold.POPULATION,
         ),
     ] = None
-    min_magnitude: Number | None = None
-    """The smallest magnitude that counts, in place of `min_vei`."""
+    min_magnitude: Annotated[
+        Number | None,
+        *Option(
+            "The smallest magnitude that counts, in place of a VEI.",
+            "M",
+            label="Smallest magnitude",
+            fold=Fold.POPULATION,
+        ),
+    ] = None
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:
@@ -155,10 +225,18 @@ class OutlookOptions(CatalogueOptions):
             label="Smallest VEI",
             unset="0, which is every eruption, of unknown size too",
             leads=True,
+            fold=Fold.POPULATION,
         ),
     ] = None
-    min_magnitude: Number | None = None
-    """The smallest magnitude that they speak of, in place of `min_vei`."""
+    min_magnitude: Annotated[
+        Number | None,
+        *Option(
+            "The smallest magnitude that the outlook speaks of, in place of a VEI.",
+            "M",
+            label="Smallest magnitude",
+            fold=Fold.POPULATION,
+        ),
+    ] = None
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:
@@ -212,15 +290,41 @@ class ReportOn(Model):
             flag="country",
             label="Countries",
             unset="all",
+            typing="Type them as Chile, Peru.",
+            notation=NAMES,
+            fold=Fold.REPORT,
         ),
     ] = []
-    groups: list[Label] = []
-    """The groups to report on."""
-    ids: list[Label] = []
-    """The volcanoes to report on, by their ids."""
+    groups: Annotated[
+        list[Label],
+        *Option(
+            "The groups to report on.", "NAME", flag="group", label="Groups", notation=NAMES, fold=Fold.REPORT
+        ),
+    ] = []
+    ids: Annotated[
+        list[Label],
+        *Option(
+            "The volcanoes to report on, by their ids.",
+            "ID",
+            flag="id",
+            label="Volcanoes, by id",
+            notation=NAMES,
+            fold=Fold.REPORT,
+        ),
+    ] = []
 
-    names: list[Label] = []
-    """The volcanoes to report on, by their names. Namesakes are all reported."""
+    names: Annotated[
+        list[Label],
+        *Option(
+            "The volcanoes to report on, by their names. Namesakes are all reported.",
+            "NAME",
+            flag="name",
+            label="Volcanoes, by name",
+            typing="Type them as Etna, Merapi.",
+            notation=NAMES,
+            fold=Fold.REPORT,
+        ),
+    ] = []
 
     def terms(self) -> dict[tuple[str, str], str]:
         """What is asked for, as it is compared and as it was typed."""
@@ -233,9 +337,16 @@ class ReportOn(Model):
         return [not wanted.isdisjoint(_terms_of(row, fields)) for row in rows]
 
     def matches(self, rows: Sequence[Placed]) -> list[bool]:
-        """Tell, for each row, whether it is reported. With no terms all are, and terms must match some."""
+        """Tell, for each row, whether it is reported. With no terms all are, and terms must match some.
+
+        A term that lists several, such as "Chile, Peru", is replaced by them.
+        """
         if not (rows and self.terms()):
             return [True] * len(rows)
+        for field, texts in self:
+            if any("," in text for text in texts):
+                is_known = _known_in(rows, field)
+                texts[:] = [each for text in texts for each in _parted(text, is_known)]
         if not any(found := self.asks_for(rows)):
             advice = "".join(self._suggestions(rows).values())
             if self.groups and not any(_labels(row, "groups") for row in rows):
@@ -249,6 +360,13 @@ class ReportOn(Model):
         return [
             f"In report_on, no volcano matches {quoted(text)}.{suggestion}"
             for text, suggestion in self._suggestions(rows).items()
+        ] + [
+            f"In report_on, {quoted(text)} was read as one name. To mean several, give each by itself."
+            for field, texts in self
+            if any("," in text for text in texts)
+            for is_known in [_known_in(rows, field)]
+            for text in texts
+            if "," in text and all(map(is_known, [text, *_pieces(text)]))
         ]
 
     def _suggestions(self, rows: Sequence[Placed]) -> dict[str, str]:
@@ -259,12 +377,45 @@ class ReportOn(Model):
         absent = [(term[0], text) for term, text in terms.items() if term not in present]
 
         def suggestion(field: str, text: str) -> str:
-            return did_you_mean(nearest(text, (label for row in rows for label in _labels(row, field))))
+            labels, pieces = [label for row in rows for label in _labels(row, field)], _pieces(text)
+            if len(pieces) > 1 and any(map(is_known := _known_in(rows, field), pieces)):
+                if (unknown := next(filterfalse(is_known, pieces), None)) is None:
+                    return " Its commas can be read in more than one way, so give each name by itself."
+                return f" Nothing is named {quoted(unknown)}.{did_you_mean(nearest(unknown, labels))}"
+            return did_you_mean(nearest(text, labels))
 
         return {
             text: suggestion(field, text) if index < _MOST_HELPED else ""
             for index, (field, text) in enumerate(absent)
         }
+
+
+def _known_in(rows: Sequence[Placed], field: str) -> Callable[[str], bool]:
+    key = _KEYS[field]
+    keys = {key(label) for row in rows for label in _labels(row, field)}
+    return lambda text: key(text) in keys
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece.strip() for piece in text.split(",") if piece.strip()]
+
+
+def _parted(text: str, is_known: Callable[[str], bool]) -> list[str]:
+    """Return the known names that a text lists, if its commas allow just one reading, and else the text.
+
+    >>> _parted("Etna, Ruiz, Nevado del", {"Etna", "Ruiz, Nevado del"}.__contains__)
+    ['Etna', 'Ruiz, Nevado del']
+    """
+    if is_known(text) or not (pieces := _pieces(text)):
+        return [text]
+    readings: list[list[list[str]]] = [[[]]]  # At most two for each number of pieces.
+    for end in range(1, len(pieces) + 1):
+        names = {start: ", ".join(pieces[start:end]) for start in range(max(end - _MOST_PIECES, 0), end)}
+        longer = [
+            [*so_far, name] for start, name in names.items() if is_known(name) for so_far in readings[start]
+        ]
+        readings.append(longer[:2])
+    return readings[-1][0] if len(readings[-1]) == 1 else [text]
 
 
 def _terms_of(row: Placed, fields: set[str]) -> set[tuple[str, str]]:

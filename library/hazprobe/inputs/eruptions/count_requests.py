@@ -1,5 +1,6 @@
 """The requests of `posterior` and of its three checks, which fit counts of eruptions by period."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress
@@ -23,14 +24,24 @@ from hazprobe.inputs.eruptions.counts import (
     check_row,
 )
 from hazprobe.inputs.eruptions.priors import Priors, core_prior
+from hazprobe.inputs.notations import (
+    PERIOD,
+    RECORDED_PERIOD,
+    SHARE,
+    WHOLE,
+    Notation,
+    read_number,
+    read_share,
+    write_number,
+)
 from hazprobe.inputs.options import (
     SIGNIFICANCE_OPTION,
+    Fold,
     Horizon,
     Option,
     Seed,
     Side,
     Significance,
-    parse_period,
 )
 from hazprobe.inputs.tables import Tables
 from hazprobe.limits import check_limit
@@ -45,8 +56,10 @@ from hazprobe.schema import (
     Probability,
     typed_location,
 )
+from hazprobe.wording import quoted
 
 _OF_POSTERIOR_ALONE = ("horizon_years", "local_records")
+_LOCAL_RECORD = "263280: 3 in 1000 years, recording 80%, active"
 
 QuantileLevel = Annotated[float, Field(strict=True, ge=1e-6, le=1 - 1e-6)]
 
@@ -61,18 +74,25 @@ class EruptionModel(Model):
             "START-END[:P]",
             flag="period",
             label="Periods",
-            parse=parse_period,
-            typing="Type them as 1600-1799 and 1800-2020:1. P is the share of eruptions that were recorded: "
-            "0.9, or uniform on 0..0.9.",
+            notation=PERIOD,
+            typing="Type them as 1600-1799 and 1800-2020:100%. After the colon comes the share of eruptions "
+            "that were recorded, or its prior, such as 50% to 90%.",
             leads=True,
         ),
     ] = Field(min_length=1)
     priors: Priors = Field(default_factory=Priors)
     """The priors of `active_share`, `mean_rate` and `rate_cv`. The defaults fit any size threshold."""
-    method: Literal["adaptive", "paper"] = "adaptive"
-    """`paper` computes as section 4.5 does: a Sobol refinement, then a 15-point midpoint grid."""
-    recording_by_group: StrictBool = False
-    """Give each group of rows its own value of every uncertain recording."""
+    method: Annotated[
+        Literal["adaptive", "paper"],
+        *Option(
+            "The paper computes as its section 4.5 does: a Sobol refinement, then a 15-point midpoint grid.",
+            "NAME",
+            fold=Fold.COMPUTING,
+        ),
+    ] = "adaptive"
+    recording_by_group: Annotated[
+        StrictBool, *Option("Give each group of rows its own value of every uncertain recording.")
+    ] = False
     assume_steady: Annotated[
         StrictBool,
         *Option(
@@ -173,8 +193,17 @@ class FitRequest(EruptionModel):
 
     counts: Sequence[CountRow] = Field(default_factory=list, min_length=1)
     """The eruptions of each volcano, by period. Files may take their place."""
-    quantiles: list[QuantileLevel] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=101)
-    """The probabilities at which each distribution is given."""
+    quantiles: Annotated[
+        list[QuantileLevel],
+        *Option(
+            "The probabilities at which each distribution is given.",
+            "P",
+            flag="quantile",
+            label="Quantiles",
+            notation=SHARE,
+            fold=Fold.REPORT,
+        ),
+    ] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=101)
     report_on: ReportOn | None = None
 
     @model_validator(mode="after")
@@ -222,10 +251,34 @@ class LocalRecord(Model):
         return self
 
 
+def _read_local_record(text: str) -> dict[str, Any]:
+    pattern = r"(.+?) ?: ?(\S+) (?:eruptions? )?in ([^a-z]+) years?(?:,? recording ([^a-z]+?))?(,? active)?"
+    if not (match := re.fullmatch(pattern, " ".join(text.split()), re.IGNORECASE)):
+        raise ValueError(f"{quoted(text)} is not like {_LOCAL_RECORD}")
+    record = {"id": match[1], "eruptions": WHOLE.read(match[2]), "years": read_number(match[3])}
+    return record | {"recording": read_share(match[4] or "1"), "active": bool(match[5])}
+
+
+def _write_local_record(given: dict[str, Any]) -> str:
+    record = LocalRecord.model_validate(given)
+    counted = f"{record.id}: {record.eruptions} in {write_number(record.years)} years"
+    return f"{counted}, recording {write_number(record.recording)}" + ", active" * record.active
+
+
 class PosteriorRequest(FitRequest):
     horizon_years: Horizon = 10
-    local_records: list[LocalRecord] = Field(default=[], max_length=1000)
-    """Volcanoes with a record of their own, each read with the population as its prior."""
+    local_records: Annotated[
+        list[LocalRecord],
+        *Option(
+            "Volcanoes with a record of their own, each read with the population as its prior.",
+            "RECORD",
+            flag="local-record",
+            label="Local records",
+            notation=Notation(_read_local_record, _write_local_record),
+            typing=f"Type them as {_LOCAL_RECORD}. The last two parts may be left out.",
+            fold=Fold.REPORT,
+        ),
+    ] = Field(default=[], max_length=1000)
 
     @model_validator(mode="after")
     def _local_records_fit(self) -> Self:
@@ -239,8 +292,16 @@ class PosteriorRequest(FitRequest):
 class Fault(Model):
     """An error planted on purpose, to show what the verification would notice."""
 
-    shape_factor: Annotated[float, Field(strict=True, ge=0.01, le=100)]
-    """α times this in the likelihood, with β unchanged. The paper's appendix has 1.1."""
+    shape_factor: Annotated[
+        float,
+        Field(strict=True, ge=0.01, le=100),
+        *Option(
+            "Plant an error: α times this in the likelihood, with β unchanged. The paper's appendix has 1.1.",
+            "FACTOR",
+            label="Planted error",
+            fold=Fold.VERDICT,
+        ),
+    ]
 
 
 class VerificationRequest(EruptionModel):
@@ -257,8 +318,17 @@ class VerificationRequest(EruptionModel):
     counts: Sequence[CountRow] | None = Field(default=None, min_length=1)
     """Only their design is used: the volcanoes, their groups and their `years_observed`."""
     replications: Annotated[PositiveCount, *Option("How many data sets to simulate.")] = 1000
-    levels: list[OpenProbability] = Field(default=[0.5, 0.8, 0.95], min_length=1, max_length=20)
-    """The levels of the snug credible sets."""
+    levels: Annotated[
+        list[OpenProbability],
+        *Option(
+            "The levels of the snug credible sets.",
+            "P",
+            flag="level",
+            label="Levels",
+            notation=SHARE,
+            fold=Fold.VERDICT,
+        ),
+    ] = Field(default=[0.5, 0.8, 0.95], min_length=1, max_length=20)
     significance: Significance = 0.01
     seed: Seed
     fault: Fault | None = None
@@ -321,8 +391,16 @@ class ModelCheckRequest(CheckRequest):
     """`report_on` narrows what is checked, and `quantiles` are those of each check's replicates."""
 
     replications: Annotated[PositiveCount, *Option("How many simulated data sets stand in the line-up.")] = 9
-    check_replications: Annotated[PositiveCount, Field(ge=100)] = 2000
-    """The replicates behind the numeric checks. Never fewer than `replications` are used."""
+    check_replications: Annotated[
+        PositiveCount,
+        Field(ge=100),
+        *Option(
+            "The replicates behind the numeric checks.",
+            label="Replicates for the numeric checks",
+            more="Never fewer than `replications` are used.",
+            fold=Fold.COMPUTING,
+        ),
+    ] = 2000
     significance: Significance = 0.05
     seed: Seed
 
@@ -349,8 +427,8 @@ class ForecastTestRequest(CheckRequest):
             "The years to test on, and their recording.",
             "START-END:P",
             label="Later years",
-            parse=parse_period,
-            typing="Type them as 2011-2020:1.",
+            notation=RECORDED_PERIOD,
+            typing="Type them as 2011-2020:100%.",
         ),
     ]
     alternative: Side = "two-sided"

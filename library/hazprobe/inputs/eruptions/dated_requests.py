@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.catalogue import AnySizeOptions, DatedVolcano, OutlookOptions, ReportOn
 from hazprobe.inputs.eruptions.counts import Span, check_periods
-from hazprobe.inputs.options import Horizon, Option, Seed, parse_span
+from hazprobe.inputs.notations import SHARE, SPAN
+from hazprobe.inputs.options import Fold, Horizon, Option, Seed
 from hazprobe.inputs.tables import Tables
 from hazprobe.limits import check_limit
 from hazprobe.schema import Model, Year, whole_number
@@ -36,12 +37,30 @@ class DatedRequest(Model):
             "The first year of the horizon. Years between it and the last that is fitted are unobserved.",
             "YEAR",
             unset="the year after the last that is fitted",
+            fold=Fold.REPORT,
         ),
     ] = None
-    quantiles: list[SampledLevel] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=21)
-    """The probabilities at which each distribution is given."""
-    draws: Annotated[int, *whole_number(400, 20_000)] = 400
-    """The number of draws of the shared parameters. Four times as many halve `numerical_error`."""
+    quantiles: Annotated[
+        list[SampledLevel],
+        *Option(
+            "The probabilities at which each distribution is given.",
+            "P",
+            flag="quantile",
+            label="Quantiles",
+            notation=SHARE,
+            fold=Fold.REPORT,
+        ),
+    ] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=21)
+    draws: Annotated[
+        int,
+        *whole_number(400, 20_000),
+        *Option(
+            "The number of draws of the shared parameters. Four times as many halve the numerical error.",
+            flag="draw-count",
+            label="Number of draws",
+            fold=Fold.COMPUTING,
+        ),
+    ] = 400
     seed: Seed
     last_year: Annotated[
         Year | None,
@@ -59,7 +78,8 @@ class DatedRequest(Model):
             flag="period",
             label="Periods",
             unset="cut where recording improved, up to the last year",
-            parse=parse_span,
+            notation=SPAN,
+            typing="Type them as 1800-1949.",
         ),
     ] = Field(default=None, min_length=1)
     later: Annotated[
@@ -68,7 +88,8 @@ class DatedRequest(Model):
             "Years that are kept from the fit, and on which its forecast is scored.",
             "START-END",
             label="Later years",
-            parse=parse_span,
+            notation=SPAN,
+            typing="Type them as 1990-2020.",
         ),
     ] = None
 
@@ -109,7 +130,11 @@ class FrequencyMagnitudeRequest(DatedRequest):
     keep_draws: Annotated[
         int,
         *whole_number(0, 100_000),
-        *Option("The number of joint draws of the volcanoes' long-run rates to keep, as draws.nc."),
+        *Option(
+            "The number of joint draws of the volcanoes' long-run rates to keep, as draws.nc.",
+            label="Joint draws to keep",
+            fold=Fold.COMPUTING,
+        ),
     ] = 0
 
 
@@ -119,7 +144,11 @@ class EruptionOutlookRequest(DatedRequest):
     simulations: Annotated[
         int,
         *whole_number(0, 100_000),
-        *Option("The number of futures to simulate, eruption by eruption, as events.csv."),
+        *Option(
+            "The number of futures to simulate, eruption by eruption, as events.csv.",
+            label="Simulated futures",
+            fold=Fold.COMPUTING,
+        ),
     ] = 0
 
     def check_windows(self) -> None:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from hazprobe.eruptions import priors as core
+from hazprobe.inputs.notations import PRIOR
+from hazprobe.inputs.options import Option
 from hazprobe.schema import Model, Number
 
 Pair = Annotated[list[Number], Field(min_length=2, max_length=2)]
@@ -116,9 +118,36 @@ def any_probability() -> UniformPrior:
 class Priors(Model):
     """The defaults fit any size threshold."""
 
-    active_share: ProbabilityPrior = Field(default_factory=any_probability)
-    """θ, the share of volcanoes that can erupt at all. By default, uniform on 0 to 1."""
-    mean_rate: RatePrior = Field(default_factory=lambda: LogUniformPrior(log_uniform=[1e-6, 100]))
-    """μ, the mean of the active volcanoes' rates, per year. By default, log-uniform on 1e-6 to 100."""
-    rate_cv: VariationPrior = Field(default_factory=lambda: LogUniformPrior(log_uniform=[0.1, 10]))
-    """κ, the standard deviation of those rates over their mean. By default, log-uniform on 0.1 to 10."""
+    active_share: Annotated[
+        ProbabilityPrior,
+        *Option(
+            "The prior of θ, the share of volcanoes that can erupt at all.",
+            "PRIOR",
+            label="Prior of the active share",
+            unset="uniform on 0 to 1",
+            notation=PRIOR,
+            typing="Type it as 0.5, as 0.2 to 1, or as beta 2, 5.",
+        ),
+    ] = Field(default_factory=any_probability)
+    mean_rate: Annotated[
+        RatePrior,
+        *Option(
+            "The prior of μ, the mean of the active volcanoes' yearly rates.",
+            "PRIOR",
+            label="Prior of the mean rate",
+            unset="log-uniform on 1e-6 to 100",
+            notation=PRIOR,
+            typing="Type it as 0.01, as 0 to 0.02, or as log-uniform 1e-4 to 1.",
+        ),
+    ] = Field(default_factory=lambda: LogUniformPrior(log_uniform=[1e-6, 100]))
+    rate_cv: Annotated[
+        VariationPrior,
+        *Option(
+            "The prior of κ, the sd of those rates over their mean.",
+            "PRIOR",
+            label="Prior of the rates' spread",
+            unset="log-uniform on 0.1 to 10",
+            notation=PRIOR,
+            typing="Type it as the mean rate's.",
+        ),
+    ] = Field(default_factory=lambda: LogUniformPrior(log_uniform=[0.1, 10]))

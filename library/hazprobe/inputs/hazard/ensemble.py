@@ -14,7 +14,8 @@ from pydantic_core import CoreSchema, core_schema
 from hazprobe.arrays import Floats
 from hazprobe.errors import InputError, Problem
 from hazprobe.inputs.hazard.profiles import AnnualFigure
-from hazprobe.inputs.options import Option
+from hazprobe.inputs.notations import SHARE
+from hazprobe.inputs.options import Fold, Option
 from hazprobe.limits import check_limit
 from hazprobe.ontology.extremes import Distribution
 from hazprobe.schema import (
@@ -96,8 +97,16 @@ class EnsembleInput(Model):
     levels: Annotated[list[Number], Field(min_length=1, fail_fast=True)] | None = None
     """They may be negative for a hazard that is measured above a datum."""
     sites: Annotated[list[SiteCurves], Field(min_length=1, fail_fast=True)] | None = None
-    weights: Values | None = None
-    """One a branch, with a sum within 1% of 1. Left out: the files' weights, or else equal ones."""
+    weights: Annotated[
+        Values | None,
+        *Option(
+            "One weight a branch, with a sum within 1% of 1.",
+            "W",
+            unset="the files' weights, or else equal ones",
+            notation=SHARE,
+            fold=Fold.MODEL,
+        ),
+    ] = None
     investigation_time: Annotated[
         InvestigationTime | None,
         *Option(
@@ -105,24 +114,67 @@ class EnsembleInput(Model):
             "YEARS",
             label="Investigation time, in years",
             unset="as the files state it",
+            fold=Fold.MODEL,
         ),
     ] = None
-    quantity: Quantity = "probability"
-    """What the curves hold. Annual rates need no `investigation_time`."""
-    unit: Label | None = None
-    """The unit of the levels and the thresholds, such as g, m/s2 or cm/s2."""
+    quantity: Annotated[
+        Quantity,
+        *Option("What the curves hold. Annual rates need no investigation time.", "WHAT", fold=Fold.MODEL),
+    ] = "probability"
+    unit: Annotated[
+        Label | None,
+        *Option(
+            "The unit of the model's levels, such as g, cm/s2 or m3/s.",
+            "UNIT",
+            label="Unit of the levels",
+            unset="as the files state it",
+            fold=Fold.MODEL,
+        ),
+    ] = None
     imt: Label | None = None
     """The intensity measure to take from the files, such as PGA or SA(1.0)."""
-    confidence: OpenProbability | None = None
-    """The share of the experts' doubt that lies between a table's lower and upper bounds, such as 0.9."""
-    distribution: Distribution | None = None
-    """The law whose fitted parameters the table holds, if no column names it."""
-    heavy_tail_sign: Sign | None = None
-    """The sign of the table's shape for a heavy tail. A column headed k, kappa or c needs it."""
-    independent_sites: StrictBool = False
-    """Whether the errors of a fitted distribution are independent from site to site."""
+    confidence: Annotated[
+        OpenProbability | None,
+        *Option(
+            "The share of the experts' doubt that lies between a table's lower and upper bounds.",
+            "P",
+            label="Confidence of the bounds",
+            unset="90%",
+            notation=SHARE,
+            fold=Fold.MODEL,
+        ),
+    ] = None
+    distribution: Annotated[
+        Distribution | None,
+        *Option(
+            "The law whose fitted parameters the table holds, if no column names it.",
+            "NAME",
+            label="Fitted distribution",
+            fold=Fold.MODEL,
+        ),
+    ] = None
+    heavy_tail_sign: Annotated[
+        Sign | None,
+        *Option(
+            "The sign of the table's shape for a heavy tail. A column headed k, kappa or c needs it.",
+            "SIGN",
+            label="Sign of a heavy tail",
+            fold=Fold.MODEL,
+        ),
+    ] = None
+    independent_sites: Annotated[
+        StrictBool,
+        *Option(
+            "Whether the errors of a fitted distribution are independent from site to site.", fold=Fold.MODEL
+        ),
+    ] = False
     mean_only: Annotated[
-        StrictBool, *Option("Take the model's mean alone, as for one that publishes no uncertainty.")
+        StrictBool,
+        *Option(
+            "Take the model's mean alone, as for one that publishes no uncertainty.",
+            label="Mean alone",
+            fold=Fold.MODEL,
+        ),
     ] = False
     assumed_cv: Annotated[
         Annotated[NonNegative, Field(le=2)] | None,
@@ -132,6 +184,8 @@ class EnsembleInput(Model):
             label="Spread of a mean alone",
             unset="0.4",
             more="That is typical of a logic tree, and 0 takes the hazard as known exactly.",
+            notation=SHARE,
+            fold=Fold.MODEL,
         ),
     ] = None
 

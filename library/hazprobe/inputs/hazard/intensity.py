@@ -1,15 +1,19 @@
 """Macroseismic intensity in a request: its scale, and how ground motion is converted to it."""
 
+import re
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, WrapValidator
 
 from hazprobe.inputs.hazard.units import unit_key
-from hazprobe.inputs.options import Option
+from hazprobe.inputs.notations import NUMBER, Notation, read_number, write_number
+from hazprobe.inputs.options import Fold, Option
 from hazprobe.ontology.intensity_relations import RELATIONS
 from hazprobe.schema import Model, Number
+from hazprobe.wording import quoted
 
 IntensityScale = Literal["MMI", "MCS", "EMS-98"]
+_OWN_RELATION = "intercept 1.7, slope 2.6, sigma 0.6"
 ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
 
 
@@ -26,6 +30,7 @@ def arabic(given: Any) -> Any:
 
 Threshold = Annotated[Number, BeforeValidator(arabic)]
 """A level, or a degree of intensity, which may be written in Roman numerals."""
+LEVEL = NUMBER._replace(read=lambda text: read_number(str(arabic(text))))
 
 
 class Coefficients(Model):
@@ -47,6 +52,21 @@ def _name_or_coefficients(given: Any, check: Any) -> Any:
     raise ValueError(f"must be one of {', '.join(RELATIONS)}; or your own intercept, slope and sigma")
 
 
+def _read_conversion(text: str) -> str | dict[str, float]:
+    if text.lower() in RELATIONS:
+        return text
+    pattern = r"intercept (\S+?)[,;]? slope (\S+?)[,;]? sigma (\S+)"
+    if not (match := re.fullmatch(pattern, " ".join(text.lower().replace("=", " ").split()))):
+        raise ValueError(f"{quoted(text)} is none of {', '.join(RELATIONS)}, and is not like {_OWN_RELATION}")
+    return dict(zip(Coefficients.model_fields, map(read_number, match.groups()), strict=True))
+
+
+def _write_conversion(given: str | dict[str, float]) -> str:
+    if isinstance(given, str):
+        return given
+    return ", ".join(f"{name} {write_number(given[name])}" for name in Coefficients.model_fields)
+
+
 class IntensityInput(Model):
     """Says that thresholds and values are degrees of intensity."""
 
@@ -57,6 +77,7 @@ class IntensityInput(Model):
             "NAME",
             flag="intensity-scale",
             unset="none, unless the unit is a scale",
+            fold=Fold.INTENSITY,
         ),
     ]
     conversion: Annotated[
@@ -65,10 +86,31 @@ class IntensityInput(Model):
             f"The relation from ground motion to intensity: {', '.join(RELATIONS)}.",
             "NAME",
             unset="none; curves of ground motion need one",
+            notation=Notation(_read_conversion, _write_conversion),
+            typing=f"Or type your own, on log10 of cm/s² or cm/s, as {_OWN_RELATION}.",
+            suggestions=tuple(RELATIONS),
+            fold=Fold.INTENSITY,
         ),
     ] = None
-    component: Literal["RotD50", "geometric_mean", "larger", "RotD100"] | None = None
-    """The model's component, for a published relation. By default it is the files' own, or else RotD50."""
-    curves: Literal["whole_degrees", "continuous"] | None = None
-    """How curves in intensity are read. By default, those at whole degrees only are of whole degrees, unless
-    they are OpenQuake's."""
+    component: Annotated[
+        Literal["RotD50", "geometric_mean", "larger", "RotD100"] | None,
+        *Option(
+            "The model's component, for a published relation.",
+            "NAME",
+            flag="conversion-component",
+            label="Component for the conversion",
+            unset="the files' own, or else RotD50",
+            fold=Fold.INTENSITY,
+        ),
+    ] = None
+    curves: Annotated[
+        Literal["whole_degrees", "continuous"] | None,
+        *Option(
+            "How curves in intensity are read.",
+            "HOW",
+            flag="intensity-curves",
+            label="Curves in intensity",
+            unset="as whole degrees, if they have no others and are not OpenQuake's",
+            fold=Fold.INTENSITY,
+        ),
+    ] = None

@@ -8,7 +8,8 @@ from pydantic import Field, StrictBool, WrapValidator, model_validator
 
 from hazprobe.inputs.hazard.ensemble import Ground
 from hazprobe.inputs.hazard.intensity import Threshold
-from hazprobe.inputs.options import Option, parse_span
+from hazprobe.inputs.notations import SHARE, SPAN
+from hazprobe.inputs.options import Fold, Option
 from hazprobe.schema import Count, Label, Latitude, Longitude, Model, Number, Positive, Year
 
 ROW_LIMITS = dict.fromkeys(("observations", "operating", "stations"), "max_count_rows") | {
@@ -134,7 +135,9 @@ class FlatfileRules(Model):
             "START-END",
             label="Flatfile's years",
             unset="none; a flatfile needs them",
-            parse=parse_span,
+            notation=SPAN,
+            typing="Type them as 1995-2021.",
+            fold=Fold.RECORDS,
         ),
     ]
     min_magnitude: Annotated[
@@ -143,20 +146,33 @@ class FlatfileRules(Model):
             "The model's least magnitude. Records of smaller earthquakes are left out.",
             "M",
             label="Smallest magnitude",
+            fold=Fold.RECORDS,
         ),
     ] = None
-    min_coverage: Annotated[float, Field(strict=True, gt=0, le=1)] = 0.95
-    """A calendar year counts if the station ran for this share of it."""
+    min_coverage: Annotated[
+        float,
+        Field(strict=True, gt=0, le=1),
+        *Option(
+            "A calendar year counts if the station ran for this share of it.",
+            "P",
+            label="Least coverage of a year",
+            notation=SHARE,
+            fold=Fold.RECORDS,
+        ),
+    ] = 0.95
     decluster: Annotated[
         StrictBool | None,
         *Option(
             "Leave out foreshocks and aftershocks, by Gardner and Knopoff's windows.",
             unset="no; state it to count events",
+            fold=Fold.RECORDS,
         ),
     ] = None
     component: Annotated[
         Component | None,
-        *Option("The model's component, which the flatfile must have.", "NAME", unset="RotD50"),
+        *Option(
+            "The model's component, which the flatfile must have.", "NAME", unset="RotD50", fold=Fold.RECORDS
+        ),
     ] = None
 
 

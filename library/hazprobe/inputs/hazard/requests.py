@@ -6,7 +6,7 @@ from pydantic import AliasChoices, Field, ValidationInfo, field_validator, model
 
 from hazprobe.errors import InputError
 from hazprobe.inputs.hazard.ensemble import EnsembleInput, Reading
-from hazprobe.inputs.hazard.intensity import IntensityInput, Threshold, arabic
+from hazprobe.inputs.hazard.intensity import LEVEL, IntensityInput, Threshold
 from hazprobe.inputs.hazard.profiles import HAZARDS, AnnualFigure, HazardName, SeriesKind
 from hazprobe.inputs.hazard.records import (
     ROW_LIMITS,
@@ -18,7 +18,8 @@ from hazprobe.inputs.hazard.records import (
     check_order,
 )
 from hazprobe.inputs.hazard.units import imt_key
-from hazprobe.inputs.options import Option, Side, Significance, parse_span
+from hazprobe.inputs.notations import SPAN
+from hazprobe.inputs.options import Fold, Option, Side, Significance
 from hazprobe.inputs.tables import Tables
 from hazprobe.limits import check_limit
 from hazprobe.ontology.laws import Counting
@@ -59,6 +60,8 @@ class HazardRequest(Model):
             "The unit of the values in the series, such as g or cm/s2.",
             "UNIT",
             unset="as the series states it",
+            label="Unit of the series",
+            fold=Fold.RECORDS,
         ),
     ] = None
     threshold: Annotated[
@@ -67,9 +70,10 @@ class HazardRequest(Model):
             "The level that counts, in the ensemble's unit or as a degree of intensity.",
             "LEVEL",
             unset="none; curves need this or a return period",
-            numerals=arabic,
+            notation=LEVEL,
             more="With `series`, it may be a list.",
             leads=True,
+            fold=Fold.VERDICT,
         ),
     ] = None
     return_period_years: Annotated[
@@ -81,6 +85,7 @@ class HazardRequest(Model):
             label="Return period, in years",
             more="With `series`, it may be a list.",
             leads=True,
+            fold=Fold.VERDICT,
         ),
     ] = None
     imt: Annotated[
@@ -91,6 +96,7 @@ class HazardRequest(Model):
             label="Intensity measure",
             unset="as the files state it",
             more="It may be a list, if the records are a flatfile or name each row's `imt`.",
+            fold=Fold.MODEL,
         ),
     ] = None
     site_tolerance_km: Annotated[
@@ -100,17 +106,19 @@ class HazardRequest(Model):
             "KM",
             label="Site tolerance, in km",
             unset="1; for a model on a grid, its spacing",
+            fold=Fold.RECORDS,
         ),
     ] = None
-    counting: Annotated[Counting, *Option("Count the years with an exceedance, or the events.", "WHAT")] = (
-        "years"
-    )
+    counting: Annotated[
+        Counting, *Option("Count the years with an exceedance, or the events.", "WHAT", fold=Fold.RECORDS)
+    ] = "years"
     hazard: Annotated[
         HazardName | None,
         *Option(
             "The kind of hazard, which sets words, units and defaults.",
             "NAME",
             unset="earthquake for ground motion and intensity, else other",
+            fold=Fold.RECORDS,
         ),
     ] = None
     return_period_of: Annotated[
@@ -119,21 +127,28 @@ class HazardRequest(Model):
             "Whether one over a return period is an annual rate or an annual probability.",
             "WHAT",
             unset="probability for flood and rain, else rate",
+            label="Meaning of a return period",
+            fold=Fold.MODEL,
         ),
     ] = None
     series_of: Annotated[
         SeriesKind | None,
         *Option(
-            "A year with no value is missing among annual_maxima, and quiet among peaks.",
+            "A year with no value is missing among annual maxima, and quiet among peaks.",
             "WHAT",
             unset="as the hazard and the series show",
+            label="Kind of series",
+            fold=Fold.RECORDS,
         ),
     ] = None
     year_starts: Annotated[
         int,
         *whole_number(1, 12),
         *Option(
-            "The month in which a year starts: 10 for water years. A year is named for its start.", "MONTH"
+            "The month in which a year starts: 10 for water years. A year is named for its start.",
+            "MONTH",
+            label="First month of a year",
+            fold=Fold.RECORDS,
         ),
     ] = 1
     intensity: IntensityInput | None = None
@@ -228,6 +243,7 @@ class VerdictRequest(HazardRequest):
             "KM",
             label="Correlation distance, in km",
             unset="from a series; with counts, 150 for earthquakes and else no limit",
+            fold=Fold.VERDICT,
         ),
     ] = None
     site_scatter: Annotated[
@@ -236,6 +252,7 @@ class VerdictRequest(HazardRequest):
             "The sd of the log of each station's unknown, lasting amplification; for intensity, in degrees.",
             "SD",
             unset="for several stations on curves, 0.4 for ground motion and 0.5 for intensity; else 0",
+            fold=Fold.VERDICT,
         ),
     ] = None
     independence_km: Annotated[
@@ -244,6 +261,7 @@ class VerdictRequest(HazardRequest):
             "Only stations at least this far apart are pooled, longest record first.",
             "KM",
             label="Pooling distance, in km",
+            fold=Fold.VERDICT,
         ),
     ] = 0
     extension: Annotated[
@@ -252,6 +270,7 @@ class VerdictRequest(HazardRequest):
             "Fit a Beta to the branches (beta), take them as they are (discrete), or reject only if both do.",
             "NAME",
             more="For events, a Gamma takes the Beta's place.",
+            fold=Fold.VERDICT,
         ),
     ] = "both"
     alternative: Side = "two-sided"
@@ -275,6 +294,7 @@ class FieldsInput(Model):
             label="Years of the fields",
             unset="none; fields need them",
             more="They are OpenQuake's investigation_time times ses_per_logic_tree_path.",
+            fold=Fold.VERDICT,
         ),
     ]
 
@@ -308,7 +328,9 @@ class OntologicalRequest(VerdictRequest):
             label="Years of a standing test",
             unset="one test",
             more="It needs a series.",
-            parse=parse_span,
+            notation=SPAN,
+            typing="Type them as 2023-2052.",
+            fold=Fold.VERDICT,
         ),
     ] = None
 

@@ -83,8 +83,8 @@ def catalogue_in(
     with naming_misplaced(files, headers.file_kinds()):
         if not files.get("eruptions"):
             raise NoTableError.at("eruptions", "is needed: upload a catalogue of eruptions")
-        eruptions = _eruption_rows(files["eruptions"][0], headers, scales)
-        volcanoes = _volcano_rows(files["volcanoes"][0], headers) if files.get("volcanoes") else None
+        eruptions = eruption_rows(files["eruptions"][0], headers, scales)
+        volcanoes = volcano_rows(files["volcanoes"][0], headers) if files.get("volcanoes") else None
     table = eruptions.table
     if volcanoes is None:
         # A bare "type" is that of the eruption, for all one can tell.
@@ -102,13 +102,14 @@ def catalogue_in(
     return Catalogue(eruptions, volcanoes, downloaded, is_lameve, damage, uploads=uploads)
 
 
-def _eruption_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) -> TableRows:
+def eruption_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) -> TableRows:
     def score(row: Sequence[str]) -> int:
         return len(headers.roles(row)) if headers.lists_eruptions(row, *scales) else 0
 
     size = " or ".join("VEI" if scale == "vei" else scale for scale in scales)
     needs = f"a volcano, a year and a {size} (catalogue.columns maps other headers)"
-    table = find_table(upload, score, needs, harmless_units=HARMLESS_UNITS)
+    fields = headers.of("volcano", "year", *scales)
+    table = find_table(upload, score, needs, harmless_units=HARMLESS_UNITS, fields=fields)
     table.check_total_of_rows()
     rows = TableRows(table, _TELLING_ERUPTIONS_APART)
     identity = _add_identity(rows, headers)
@@ -131,7 +132,7 @@ def _eruption_rows(upload: Upload, headers: Headers, scales: Sequence[Scale]) ->
     return rows
 
 
-def _volcano_rows(upload: Upload, headers: Headers) -> TableRows:
+def volcano_rows(upload: Upload, headers: Headers) -> TableRows:
     def score(row: Sequence[str]) -> int:
         roles = headers.roles(row) | ({"id"} & set(map(header_key, row)))
         if not roles & {"id", "volcano"}:
@@ -140,7 +141,7 @@ def _volcano_rows(upload: Upload, headers: Headers) -> TableRows:
         return 1 if headers.describes_eruptions(row) else 1 + len(roles)
 
     needs = "a volcano's number or name (catalogue.columns maps other headers)"
-    table = find_table(upload, score, needs, harmless_units=HARMLESS_UNITS)
+    table = find_table(upload, score, needs, harmless_units=HARMLESS_UNITS, fields=headers.of("volcano"))
     table.check_total_of_rows()
     rows = TableRows(
         table, {} if headers.find(table, "id") else {"id": TableField(("id", "number"), volcano_ids_in)}

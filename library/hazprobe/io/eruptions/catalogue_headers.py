@@ -113,6 +113,9 @@ class Headers:
         present = set(map(header_key, headers))
         return {role for role, keys in self._keys.items() if keys & present}
 
+    def of(self, *roles: str) -> dict[str, Sequence[str]]:
+        return {role: self._names[role] for role in roles}
+
     def find(self, table: Table, role: str) -> Column | None:
         return table.find(*self._names[role])
 

@@ -44,7 +44,12 @@ def counts_in(uploads: Uploads, tables: Mapping[str, TableOptions], periods: Seq
     files = guided(uploads, tables)
     with naming_misplaced(files, Headers({}).file_kinds()):
         table = find_table(
-            files["counts"][0], score, needs, limit="max_count_rows", harmless_units=HARMLESS_UNITS
+            files["counts"][0],
+            score,
+            needs,
+            limit="max_count_rows",
+            harmless_units=HARMLESS_UNITS,
+            fields={period.label: [period.label] for period in periods},
         )
     counts = read_two_way(table) if form(table.names) == _TWO_WAY else read_count_rows(table)
     counts.uploads = uploads

@@ -45,7 +45,8 @@ def _check_parts_go_together(request: EruptionModel, uploads: Uploads, has_catal
     """A part or an input may seem to be missing only because a file is in the wrong part."""
     if has_catalogue and request.catalogue is None:
         raise NoTableError.at(
-            "catalogue", 'is needed with an eruptions file, to say which eruptions count: {"min_vei": 4}, say'
+            "catalogue",
+            "is needed with an eruptions file, to say which eruptions count. Give catalogue.min_vei",
         )
     if "volcanoes" in uploads and not has_catalogue:
         raise NoTableError.at("volcanoes", "a volcano list goes with a catalogue: upload eruptions too")

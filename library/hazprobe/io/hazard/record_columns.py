@@ -69,6 +69,12 @@ def _period_edges(column: Column) -> list[Moment | None]:
     return edges
 
 
+_MEASURES = "flow|discharge|stage|rainfall|intensity"
+_PLAIN_MEASURE = re.compile(rf"(peak )?({_MEASURES}) ?(\([^()]*\)|\[[^\[\]]*\])?", re.IGNORECASE)
+_ANY_MEASURE = re.compile(
+    rf"{_MEASURES}|rain|precip|level|height|speed|gust|surge|accel|veloc|\b({MEASURE_NAME}|p?sa|mcs|ems|q|peak)\b",
+    re.IGNORECASE,
+)
 _longitudes = partial(known_numbers, least=-180, most=360)
 _latitudes = partial(known_numbers, least=-90, most=90)
 RECORD_COLUMNS = {
@@ -108,6 +114,16 @@ RECORD_COLUMNS = {
 def has_fields(*fields: str) -> Callable[[Sequence[str]], bool]:
     """Return a test of whether a row is a header with all these fields."""
     return having(*(RECORD_COLUMNS[field].headers for field in fields))
+
+
+def lone_measure(headers: Sequence[str]) -> str | None:
+    """Return a header such as "Flow (m3/s)", which stands for `value` where no other could.
+
+    >>> lone_measure(["date", "Flow (m3/s)"]), lone_measure(["date", "intensity", "PGA"])
+    ('Flow (m3/s)', None)
+    """
+    found = [header for header in headers if _ANY_MEASURE.search(header.replace("_", " "))]
+    return found[0] if len(found) == 1 and _PLAIN_MEASURE.fullmatch(found[0].replace("_", " ")) else None
 
 
 def stated_measures(table: Table, quantity: Column | None) -> list[tuple[str, str]]:

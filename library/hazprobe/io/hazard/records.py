@@ -19,7 +19,7 @@ from hazprobe.data.hazard.records import (
 )
 from hazprobe.data.names import header_key
 from hazprobe.data.rows import Moment, Rows, TypedRows
-from hazprobe.errors import InputError
+from hazprobe.errors import InputError, MissingColumns
 from hazprobe.inputs.hazard.records import ROW_LIMITS
 from hazprobe.io.frames import FrameSource
 from hazprobe.io.hazard import record_columns
@@ -62,7 +62,8 @@ _LABELS = ("site", "network", "event")
 
 def _is_series_header(cells: Sequence[str]) -> bool:
     words = [cell for cell in cells if cell[:1].isalpha()]  # Rows of data are wide, and mostly numbers.
-    return bool(layout_of("series", words).owner) or record_columns.has_fields("year", "value")(words)
+    needed = ["year"] if record_columns.lone_measure(words) else ["year", "value"]
+    return bool(layout_of("series", words).owner) or record_columns.has_fields(*needed)(words)
 
 
 def _is_model_header(headers: Sequence[str]) -> bool:
@@ -99,6 +100,12 @@ FILE_KINDS = {
 
 def records_in(given: Mapping[str, Sequence[Model] | None], uploads: Uploads) -> Records:
     """Read each part from its rows in `given`, or from its files, which `guided` has been applied to."""
+    return Records(record_sets_in(given, uploads))
+
+
+def record_sets_in(
+    given: Mapping[str, Sequence[Model] | None], uploads: Uploads
+) -> dict[str, list[RecordSet]]:
     readers = {
         "observations": _observations,
         "series": _series,
@@ -116,7 +123,7 @@ def records_in(given: Mapping[str, Sequence[Model] | None], uploads: Uploads) ->
                     file.name, f"was sent as {part}, but is a hazard model. Send it as ensemble"
                 )
         sets[part] = list(map(read, files)) if typed is None else [_typed(part, typed)]
-    return Records(sets)
+    return sets
 
 
 def _typed(part: str, given: Sequence[Model]) -> RecordSet:
@@ -154,6 +161,10 @@ def _typed_sizes(rows: Rows) -> Sequence[float]:
         if value is None or value < 0:
             raise rows.error(row, "value", "must be 0 or more. For heights or annual maxima, give hazard")
     return rows[AS_MEASURED]
+
+
+def _headers_of(*fields: str) -> dict[str, Sequence[str]]:
+    return {field: record_columns.RECORD_COLUMNS[field].headers for field in fields}
 
 
 def _table_of(part: str, upload: Upload, *required: str) -> Table:
@@ -209,6 +220,8 @@ def _rows_of(part: str, table: Table, layout: Layout, only: Sequence[bool] | Non
     for field in FLATFILE_FIELDS[part]:
         headers, read = record_columns.RECORD_COLUMNS[field]
         plain, own = table.find(*headers), list(filter(None, map(table.find, layout.names.get(field, ()))))
+        if field == "value" and not (plain or layout.owner):
+            plain = table.find(*filter(None, [record_columns.lone_measure(table.names)]))
         columns = [plain] if plain and (plain.field or not own) else own[: 1 if field in _LABELS else None]
         if only and field not in _LABELS:
             columns = [
@@ -230,7 +243,8 @@ def _stations(upload: Upload) -> RecordSet:
         'the column "site" and any of "lon", "lat", "vs30", "site_factor" and "region", as a list of '
         "stations has (tables.stations.columns maps other headers)"
     )
-    table = find_table(upload, _is_stations_header, needs, limit=ROW_LIMITS["stations"])
+    fields = _headers_of("site", "lon", "lat", "vs30")
+    table = find_table(upload, _is_stations_header, needs, limit=ROW_LIMITS["stations"], fields=fields)
     narrowed = partial(_rows_of, "stations", table, layout_of("stations", table.headers))
     return replace(_record_set("stations", table), narrowed=narrowed)
 
@@ -273,17 +287,16 @@ def _operating(upload: Upload) -> RecordSet:
 def _series(upload: Upload) -> RecordSet:
     if not isinstance(upload.source, FrameSource):
         upload = replace(upload, held=with_whole_headers(upload.content))
-    needs = (
-        'the columns "year" and "value", nor with the headers of a flatfile of GeoNet, ESM or NGA-West2 '
-        "(tables.series.columns maps other headers)"
-    )
-    table = find_table(upload, _is_series_header, needs, may_be_empty=True, limit=ROW_LIMITS["series"])
+    needs = 'the columns "year" and "value" (tables.series.columns maps other headers)'
+    fields, limit = _headers_of("site", "year", "value"), ROW_LIMITS["series"]
+    table = find_table(upload, _is_series_header, needs, may_be_empty=True, limit=limit, fields=fields)
     layout = layout_of("series", table.headers)
     found = _known_flatfile(upload, table, layout) if layout.owner else _record_set("series", table)
     rows = found.rows
     assert isinstance(rows, TableRows)
     if "year" not in rows:
-        raise InputError.at(table.name, 'has no column of dates. Name it "date"')
+        place = MissingColumns.at(table.name, ["year"], table.headers)
+        raise InputError.at(place, 'has no column of dates. Name it "date"')
     rows.add_columns("time", partial(_times, rows), rows.columns["year"])
     if "value" in rows:
         lenient = partial(record_columns.peaks_in, is_signed=layout.is_signed, may_lack=True)

@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from hazprobe.data.rows import Rows
+from hazprobe.errors import MissingColumns
 from hazprobe.io.tables.accounting import warn_of_unused
 from hazprobe.io.tables.column import Column
 from hazprobe.io.tables.table import Table
@@ -42,6 +43,8 @@ class TableRows(Rows):
         if column := self.columns.get(field):
             return column.location(row)
         place = self.name if row is None else self.table.location(row)
+        if field and field not in self:
+            return MissingColumns.at(f"{place}, column {quoted(field)}", [field], self.headers)
         return f"{place}, column {quoted(field)}" if field else place
 
     @property

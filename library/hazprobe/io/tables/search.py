@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hazprobe.data.names import cell_text, header_key
-from hazprobe.errors import InputError, Problem
+from hazprobe.errors import InputError, MissingColumns, Problem
 from hazprobe.io.tables.formats import sheets_of
 from hazprobe.io.tables.notation import is_number
 from hazprobe.io.tables.options import guide_of
@@ -43,7 +43,8 @@ def read_table(
     needs = "the columns " + ", ".join(quoted(column[0]) for column in names)
     if (guide := guide_of(upload)).part:
         needs += f" ({guide.location('columns')} maps other headers)"
-    return find_table(upload, having(*names), needs, may_be_empty=may_be_empty, limit=limit)
+    fields = {column[0]: column for column in names}
+    return find_table(upload, having(*names), needs, may_be_empty=may_be_empty, limit=limit, fields=fields)
 
 
 def having(*columns: Sequence[str]) -> Callable[[Sequence[str]], bool]:
@@ -66,13 +67,15 @@ def find_table(
     header_only: bool = False,
     limit: str | None = None,
     harmless_units: str = "",
+    fields: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
     """The table under the row that `score` rates highest, from its cells as text; 0 or False rules a row out.
 
     Within a sheet the first such row wins. Two sheets that tie are refused. `needs` ends the
     sentence "found no header row with ..." of a `NoTableError`. A header with no rows under it is
     refused, unless the table `may_be_empty`. `limit` names the setting that bounds its rows. A first row
-    whose cells all match the pattern `harmless_units`, in brackets or not, is skipped.
+    whose cells all match the pattern `harmless_units`, in brackets or not, is skipped. `fields` has the
+    headers of each field that a user could map, so that the error can say which are missing.
     """
     sheets = sheets_of(upload)
     candidates, faults = _candidates(sheets)
@@ -81,7 +84,11 @@ def find_table(
     if not (top := max(scores, default=0)):
         if faults:
             raise faults[0]
-        raise NoTableError.at(upload.name, f"found no header row with {needs}{_what_was_found(candidates)}")
+        said, headers = _what_was_found(candidates)
+        absent = [field for field, own in (fields or {}).items() if not having(own)(guide.names(headers))]
+        raise NoTableError.at(
+            MissingColumns.at(upload.name, absent, headers), f"found no header row with {needs}{said}"
+        )
     best: dict[int, _Candidate] = {}
     for candidate, rating in zip(candidates, scores, strict=True):
         if rating == top:
@@ -124,20 +131,21 @@ def _candidates(sheets: Sequence[Sheet]) -> tuple[list[_Candidate], list[InputEr
     return candidates, faults
 
 
-def _what_was_found(candidates: Sequence[_Candidate]) -> str:
+def _what_was_found(candidates: Sequence[_Candidate]) -> tuple[str, list[str]]:
+    """Return the end of a refusal, and the likeliest header if any row could be one."""
     if not candidates:
-        return ". It has no rows"
+        return ". It has no rows", []
     widest = max(candidates, key=lambda candidate: candidate.width)
     # A header is the first row that is nearly as full as any: titles are shorter, and data comes later.
     header, *below = (row for row in candidates if row.sheet is widest.sheet and 2 * row.width > widest.width)
     shown = [text for text in header.headers if text]
     if len(shown) == 1 and " " in shown[0]:
         advice = "Put commas, semicolons or tabs between cells"
-        return f". Row {header.number} is one cell, {quoted(shown[0])}. {advice}"
+        return f". Row {header.number} is one cell, {quoted(shown[0])}. {advice}", []
     numbers = [[is_number(text) for text in row.headers] for row in (header, *below[:1])]
     if any(numbers[0]) and numbers[0] == numbers[-1]:
-        return f". Row {header.number} reads like data, so the header may be missing"
-    return f". Row {header.number} has {some_quoted(shown)}"
+        return f". Row {header.number} reads like data, so the header may be missing", []
+    return f". Row {header.number} has {some_quoted(shown)}", shown
 
 
 class FileKind(NamedTuple):

@@ -1,0 +1,179 @@
+"""From problems with inputs and files to faults in a form's own words, each beside its control."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from hazprobe.errors import MissingColumns, Problem
+from hazprobe.uploads import Uploads
+from hazprobe.wording import short
+from hazprobe_service.pages.fields import JSON_FIELD, Field, Form
+from hazprobe_service.pages.filled import Fault
+
+COLUMNS = {
+    "site": "each row's station, gauge or town",
+    "year": "the year or the date",
+    "value": "the value that was recorded",
+    "exceedances": "the number of exceedances",
+    "years": "the number of years observed",
+    "start": "the start of each period",
+    "end": "the end of each period",
+    "lon": "the longitude",
+    "lat": "the latitude",
+    "vs30": "the Vs30",
+    "volcano": "the volcano's name",
+    "vei": "the VEI",
+    "magnitude": "the magnitude",
+}
+"""Each ends the question "Which column has ...?". A table of counts is asked for its periods instead."""
+MOST_HEADERS = 500
+
+_TERM = re.compile(r'"[^"]*"|(?<![\w./-])[a-z]\w*(?:\.[a-z]\w*)*(?![\w/-])')
+_PLAINER = {
+    r"^Field required": "is needed",
+    r"^(Input|String|List|Value) should": "must",
+    r" after validation": "",
+    r"^Extra inputs are not permitted": "is no input of this question",
+    r" \(\S+\.columns maps other headers\)": "",
+    r"\b(to|Give) true\b": r"\1 yes",
+    r"\b(to|yes, or) false\b": r"\1 no",
+}
+
+
+class Faults:
+    """It gathers the faults of one form, each once."""
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self._found: dict[tuple[str, ...], Fault] = {}
+        self._paths = {field.flag.path: field for field in form.fields}
+        # Messages name an input by its path, or by its last step. A rival's comes after the ensemble's.
+        last_steps = {path.rpartition(".")[2]: field for path, field in reversed(self._paths.items())}
+        self._terms = last_steps | self._paths
+        self._choices = {choice for field in form.fields for choice in field.choices if "_" in choice}
+        self._left_out: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
+    def in_order(self) -> list[Fault]:
+        order = ["", *self.form.labels]
+        return sorted(self._found.values(), key=lambda fault: order.index(fault.control))
+
+    def add(self, control: str, message: str, within: str = "") -> None:
+        self._found.setdefault(
+            (control, within, message), Fault(control=control, within=within, message=message)
+        )
+
+    def leave_out(self, control: str) -> None:
+        """Note that the checks go on without this control's value. What then seems to lack it is no fault."""
+        self._left_out.add(control)
+
+    def has(self, control: str) -> bool:
+        return any(fault.control == control for fault in self._found.values())
+
+    def hinders(self, part: str) -> bool:
+        """Tell whether a part cannot be judged, as a file is gone or the way to read it is at fault."""
+        [columns] = (each.columns for each in self.form.parts if each.name == part)
+        ways = (
+            field
+            for path, field in self._paths.items()
+            if path == columns or path.startswith(f"tables.{part}.")
+        )
+        return not self._left_out.isdisjoint([part, *(field.name for field in ways)])
+
+    def add_problems(
+        self,
+        problems: Iterable[Problem],
+        uploads: Uploads,
+        typed: Collection[str],
+        others: Collection[str],
+        part: str = "",
+    ) -> set[str]:
+        """Return the controls that are blamed.
+
+        `typed` has the paths of the filled fields, and `others` the names of the inputs that came as JSON.
+        `part` is that of the files which were being read, if that is known.
+        """
+        blamed = set()
+        for problem in problems:
+            control, within = self._place(problem, uploads, typed, others, part)
+            if self._left_out.isdisjoint(
+                [control, *(field.name for field in self._named_in(problem.message))]
+            ):
+                blamed.add(control)
+                self._add_problem(control, within, problem)
+        return blamed
+
+    def _add_problem(self, control: str, within: str, problem: Problem) -> None:
+        message = self._reworded(problem.message)
+        self._found.pop(
+            ("", within, message), None
+        )  # The check of a part tells whose it is, as for a zip's member.
+        columns, headers = self._missing(control, problem.location)
+        fault = Fault(control=control, within=within, message=message, columns=columns, headers=headers)
+        self._found.setdefault((control, within, message), fault)
+
+    def _missing(self, control: str, location: str) -> tuple[list[str], list[str]]:
+        is_mappable = any(part.name == control and part.columns in self._paths for part in self.form.parts)
+        if not (isinstance(location, MissingColumns) and is_mappable):
+            return [], []
+        headers = dict.fromkeys(" ".join(header.split()) for header in location.headers if header.strip())
+        columns = [field for field in location.fields if field in COLUMNS or control == "counts"]
+        return (columns, list(headers)[:MOST_HEADERS]) if columns and headers else ([], [])
+
+    def _place(
+        self, problem: Problem, uploads: Uploads, typed: Collection[str], others: Collection[str], part: str
+    ) -> tuple[str, str]:
+        """Return the control to blame, and the place within it."""
+        location, parts = str(problem.location), [each.name for each in self.form.parts]
+        if (model := location.partition(": ")[0]) in parts and model != location:
+            return model, location.partition(": ")[2]
+        for name in sorted(uploads, key=lambda name: name != part):
+            if any(_is_within(location, file.name) for file in uploads[name]):
+                return name, location
+        path = next((path for path in self._paths if _is_within(location, path)), None)
+        if path and (path in typed or not (path in others or path in uploads)):
+            return self._paths[path].name, _entry(location.removeprefix(path))
+        if location in parts:
+            return location, ""
+        if any(_is_within(location, name) for name in others):
+            return JSON_FIELD, location
+        if below := [field for path, field in self._paths.items() if path.startswith(f"{location}.")]:
+            filled = [field for field in below if field.flag.path in typed]
+            named = [field for field in self._named_in(problem.message) if field in below]
+            return [*named, *filled, *below][0].name, ""
+        return part, "" if location == JSON_FIELD else location
+
+    def _named_in(self, message: str) -> list[Field]:
+        return [
+            self._terms[term] for term in _TERM.findall(message) if term in self._terms and _is_code(term)
+        ]
+
+    def _reworded(self, message: str) -> str:
+        def word(match: re.Match[str]) -> str:
+            if match[0].strip('"') in self._choices:
+                return match[0].replace("_", " ")
+            is_field = match[0] in self._terms and _is_code(match[0])
+            return f"“{self._terms[match[0]].label}”" if is_field else match[0]
+
+        for pattern, plainer in _PLAINER.items():
+            message = re.sub(pattern, plainer, message)
+        return _TERM.sub(word, message)
+
+
+def _is_code(term: str) -> bool:
+    """A plain word, such as threshold, reads well as it is."""
+    return "_" in term or "." in term or term == "imt"
+
+
+def _is_within(location: str, start: str) -> bool:
+    return bool(re.match(rf"{re.escape(start)}(?![\w-])", location))
+
+
+def _entry(rest: str) -> str:
+    """
+    >>> _entry("[1].recording"), _entry(".start")
+    ('entry 2, recording', 'start')
+    """
+    numbered = re.sub(r"\[(\d+)\]", lambda match: f".entry {int(match[1]) + 1}", rest)
+    return short(", ".join(filter(None, numbered.split("."))))
