@@ -562,11 +562,11 @@ def ontological_test(
         year. It may be a file.
     stations : The stations' places and ground, which win over those in any other table. It may be a file.
     records : Says that `series` is a flatfile and `operating` an inventory, and what of them counts.
-    unit : The unit of the values in the series, such as g or cm/s2. Default: as the series states it.
-    threshold : The level that counts, in the ensemble's unit or as a degree of intensity. With `series`, it
-        may be a list. Default: none; curves need this or a return period.
-    return_period_years : In place of a threshold, each station takes the level that the mean curve exceeds so
-        often. With `series`, it may be a list.
+    unit : The unit of the values in the series, such as g, cm/s2 or m3/s. Default: as the series states it.
+    threshold : The level that counts, in the model's unit or as a degree of intensity. With `series`, it may
+        be a list. Default: none; curves need this or a return period.
+    return_period_years : Each site is tested at the level that the model exceeds so often, in place of a
+        threshold. With `series`, it may be a list.
     imt : The intensity measure, such as PGA. It may be a list, if the records are a flatfile or name each
         row's `imt`. Default: as the files state it.
     site_tolerance_km : How far a station may be from its site. Default: 1; for a model on a grid, its

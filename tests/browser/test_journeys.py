@@ -17,7 +17,7 @@ def open_form(page, service, process):
 
 
 def run(page):
-    page.get_by_role("button", name="Run", exact=True).click()
+    page.get_by_role("button", name="Run", exact=True).first.click()
 
 
 def saved(page, link):
@@ -46,35 +46,51 @@ def test_an_example_leads_to_its_report_and_that_to_its_files(tab, service):
     assert tab.blocked == []
 
 
-def test_an_export_and_a_table_reach_a_report_after_a_bad_upload_is_mended(tab, service, tmp_path):
+def test_a_refused_form_is_mended_by_keyboard_and_its_job_changed_with_no_file_chosen_twice(
+    tab, service, tmp_path
+):
     page, folder, table = tab.page, EXAMPLES / "openquake", tmp_path / "<i>counts.csv"
-    export, right = (
-        [folder / "hcurves-csv.zip", folder / "realizations_1.csv"],
-        (folder / "observations.csv").read_text(),
-    )
-    table.write_text(right.replace(",4,51", ",four,51"))
+    table.write_text((folder / "observations.csv").read_text().replace("exceedances", "<b>times"))
+    page.set_viewport_size({"width": 360, "height": 740})
     open_form(page, service, "ontological-test")
-    page.get_by_label("Ensemble").set_input_files(export)
-    page.get_by_label("Observations").set_input_files(table)
-    page.get_by_label("Threshold").fill("0.05")
+    page.get_by_label("Model (ensemble)", exact=True).set_input_files(
+        [folder / "hcurves-csv.zip", folder / "realizations_1.csv"]
+    )
+    page.get_by_label("Observations", exact=True).set_input_files(table)
+    threshold = page.get_by_label("Threshold")
+    threshold.fill("five")
+    threshold.press("Enter")
+
+    expect(page.get_by_role("alert")).to_be_focused()
+    expect(page.get_by_label("Observations", exact=True)).to_have_accessible_description(
+        re.compile("<i>counts")
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.reload()
+    for key in ("Tab", "Tab", "<", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Which column has the number of exceedances?")).to_have_value("<b>times")
+    expect(threshold).to_be_focused()
+    threshold.fill("0,05")
+    run(page)
+    expect(page).to_have_url(REPORT)
+
+    report = page.url
+    page.go_back()
+    threshold.fill("0,05")
+    page.get_by_label("Which column").select_option("<b>times")
+    run(page)
+    expect(page).to_have_url(report)
+
+    page.get_by_role("link", name="Change and run again").click()
+    expect(threshold).to_have_value("0.05")
+    page.get_by_text("How the verdict is reached").press("Enter")
     page.get_by_label("Extension").select_option("beta")
     run(page)
-
-    expect(page.get_by_label("Observations")).to_have_accessible_description(
-        re.compile("<i>counts.csv.*four")
-    )
-    expect(page.get_by_label("Threshold")).to_have_value("0.05")
-    table.write_text(right)
-    page.get_by_label("Observations").set_input_files(table)
-    run(page)
-    expect(page.get_by_label("Ensemble")).to_be_focused()  # The browser will not go on without it.
-    page.get_by_label("Ensemble").set_input_files(export)
-    run(page)
-
     expect(page.locator("#inputs")).to_contain_text('"extension": "beta"')
-    expect(page.locator("#inputs")).to_contain_text('"alternative": "two-sided"')
     page.get_by_role("link", name="Your jobs").click()
     expect(page.locator(".job").first).to_contain_text("<i>counts.csv")
+    assert tab.errors == []
 
 
 @pytest.mark.parametrize(
@@ -82,7 +98,8 @@ def test_an_export_and_a_table_reach_a_report_after_a_bad_upload_is_mended(tab, 
 )
 def test_with_a_key_a_job_shows_its_progress_then_its_report_and_is_deleted_after_asking(tab, keyed_service):
     page = tab.page
-    open_form(page, keyed_service, "drill")
+    page.goto(f"{keyed_service.url}/processes/drill")
+    page.get_by_text("Inputs that have no field").click()
     page.get_by_label("Other inputs").fill('{"gate": "watched"}')
     run(page)
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -92,6 +109,9 @@ def test_with_a_key_a_job_shows_its_progress_then_its_report_and_is_deleted_afte
     assert page.evaluate("history.length") == visited
     (keyed_service.folder / "watched").touch()
     expect(page).to_have_url(REPORT)
+    page.go_back()
+    run(page)  # The form still holds what was typed, and is known for the same one.
+    expect(page.locator("#job")).to_contain_text(job)
 
     page.get_by_role("link", name="This job").click()
     page.get_by_role("link", name="Delete").click()

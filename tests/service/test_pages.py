@@ -4,7 +4,8 @@ import httpx
 import pytest
 from lxml import html
 
-from hazprobe.processes.registry import PROCESSES
+from hazprobe_service.pages.fields import form_of
+from hazprobe_service.pages.questions import QUESTIONS
 from tests.live.service import ROOT
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -13,14 +14,40 @@ PERIODS = "1600-1799\r\n1800-2020:1\r\n"
 
 
 def send(service, process, typed, files=None, headers=None, once="1"):
-    parts = {name: (None, text) for name, text in typed.items()}
-    parts |= {part: (name, (ROOT / "examples" / name).read_bytes()) for part, name in (files or {}).items()}
+    files = {part: (name, (ROOT / "examples" / name).read_bytes()) for part, name in (files or {}).items()}
+    return post(service, f"/processes/{process}?once={once}", typed.items(), files.items(), headers)
+
+
+def post(service, address, typed, files=(), headers=None):
     headers = BROWSER | ({"Origin": service.url} if headers is None else headers)
-    return service.http.post(f"/processes/{process}?once={once}", files=parts, headers=headers)
+    parts = [*((name, (None, text)) for name, text in typed), *files]
+    return service.http.post(address, files=parts, headers=headers)
+
+
+def opened(service, address, headers=None):
+    return html.fromstring(service.http.get(address, headers=BROWSER | (headers or {})).text)
+
+
+def refused(service, answer):
+    """The page to which a refused form leads."""
+    assert answer.status_code == 303
+    assert "form=" in answer.headers["location"]
+    return opened(service, answer.headers["location"])
+
+
+def send_again(service, page, changes=None, files=(), headers=None):
+    """Send a page's form as a browser would."""
+    [form], changes = page.xpath("//form[@enctype]"), changes or {}
+    values = [(name, value) for name, value in form.form_values() if name not in changes]
+    return post(service, form.action, [*values, *changes.items()], files, headers)
+
+
+def kept_names(page):
+    return [value.partition(" ")[2] for value in page.xpath("//input[starts-with(@name, 'keep-')]/@value")]
 
 
 def job_of(answer):
-    assert answer.status_code == 303, answer.text
+    assert answer.headers["location"].startswith("/jobs/"), answer.headers["location"]
     return answer.headers["location"].split("/")[2]
 
 
@@ -59,18 +86,15 @@ def test_a_resource_and_its_page_link_to_each_other(service, path):
     assert service.http.get(path + back, headers=BROWSER).json().keys() == resource.keys()
 
 
-@pytest.mark.parametrize("process", PROCESSES)
-def test_a_form_has_a_labelled_empty_field_for_each_flag_and_part(service, process):
-    page = html.fromstring(service.http.get(f"/processes/{process}", headers=BROWSER).text)
-    [form], defined = page.forms, PROCESSES[process]
+def test_the_start_page_leads_to_a_form_for_each_question_with_a_label_on_every_control(service):
+    addresses = opened(service, "/").xpath("//a[text()='Use your data']/@href")
 
-    assert set(form.fields) == {
-        "inputs",
-        *defined.file_parts,
-        *(f"input-{flag.name}" for flag in defined.flags),
-    }
-    assert set(page.xpath("//label/@for")) == set(form.fields)
-    assert not any(form.fields.values())
+    for question, address in zip(QUESTIONS, addresses, strict=True):
+        page, labels = opened(service, address), form_of(question.process_id, question.about).labels
+        assert page.findtext(".//h1") == question.title
+        assert {label.get("for"): label.text for label in page.xpath("//label[@for]")} == labels
+        assert set(page.xpath("//form//@id")) >= {*labels, *(f"{name}-help" for name in labels)}
+        assert not page.xpath("//details[@open]")
 
 
 @pytest.mark.parametrize(("process", "default"), [("verification", "0.01"), ("model-check", "0.05")])
@@ -90,47 +114,96 @@ def test_two_lists_need_no_json_and_a_form_sent_twice_makes_one_job(service):
     assert [period["start"] for period in settings["periods"]] == [1600, 1800]
 
 
-@pytest.mark.parametrize(
-    ("typed", "files", "blamed"),
-    [
-        ({"input-horizon": '"><script>'}, LISTS, "input-horizon"),
-        ({"input-horizon": "-1"}, LISTS, "input-horizon"),
-        ({"input-period": "1800-1600"}, LISTS, "input-period"),
-        ({"input-period": ""}, LISTS, "input-period"),
-        ({"input-min-vei": ""}, LISTS, "input-min-vei"),
-        ({"inputs": "</textarea><script>"}, LISTS, "inputs"),
-        ({"inputs": '{"horizon_years": "\\ud800"}'}, LISTS, "inputs"),
-        ({"input-min-vei": ""}, {}, "counts"),
-        ({}, LISTS | {"eruptions": "table1.csv"}, "eruptions"),
-    ],
-)
-def test_a_refusal_stands_beside_its_field_and_keeps_what_was_typed(service, typed, files, blamed):
-    typed = {"input-period": "1800-2020:1", "input-min-vei": "4"} | typed
-    answer = send(service, "posterior", typed, files)
-    page = html.fromstring(answer.text)
+def test_a_refusal_stands_beside_each_field_in_an_open_fold_and_keeps_the_text_and_the_files(service):
+    wrong = {"input-horizon": '"><script>', "input-quantile": "150%", "inputs": "</textarea><script>"}
+    typed = {"input-period": "1800 – 2020: 90%", "input-min-vei": "4"} | wrong
+    page = refused(service, send(service, "posterior", typed, LISTS, once="refused"))
 
-    assert answer.status_code == 422
-    assert page.xpath("//*[@aria-invalid]/@name") == [blamed]
-    assert {name: page.forms[0].fields[name] for name in typed} == typed
+    assert page.xpath("//*[@aria-invalid]/@name") == list(wrong)
+    assert page.xpath("//details[@open]/summary/text()") == ["What to report", "Inputs that have no field"]
+    assert {name: page.xpath("//form[@enctype]")[0].fields[name] for name in typed} == typed
     assert not page.xpath("//script")
+    job = job_of(send_again(service, page, dict.fromkeys(wrong, "")))
+    assert kept_names(opened(service, f"/jobs/{job}/change")) == list(LISTS.values())
 
 
-def test_a_form_opens_with_the_inputs_that_state_the_question(service):
-    page = html.fromstring(service.http.get("/processes/ontological-test", headers=BROWSER).text)
-
-    typed = page.xpath("//*[starts-with(@name, 'input-')]/@name")
-    assert typed[:2] == ["input-threshold", "input-return-period"]
+def test_half_a_surrogate_pair_does_not_stop_a_refusal(service):
+    page = refused(service, send(service, "posterior", {"inputs": '{"horizon_years": "\\ud800"}'}))
+    assert "inputs" in page.xpath("//*[@aria-invalid]/@name")
 
 
-def test_a_form_that_the_store_refuses_is_kept_too(own_service):
-    service, typed = own_service(max_unfinished_jobs=1), {"inputs": '{"gate": "never"}'}
+def test_files_are_removed_replaced_added_and_chosen_from_the_store_one_by_one(keyed_service):
+    service, sheets = keyed_service, [("sheets", (name, b"1")) for name in ("a", "<b>", "c")]
+    stored = service.http.post("/files", files={"file": ("stored", b"4444")}).json()["id"]
+    first = post(
+        service, "/processes/drill?once=files", [("inputs", "{")], [("note", ("old", b"1")), *sheets]
+    )
+    page = refused(service, first)
+    assert kept_names(page) == ["old", "a", "<b>", "c"]
+
+    page.xpath("//input[@name='keep-sheets']")[0].checked = False
+    [choice] = page.xpath(f"//select[@name='stored-sheets']/option[starts-with(@value, '{stored}')]/@value")
+    new = [("note", ("new", b"22")), ("sheets", ("c", b"333"))]
+    later = refused(service, send_again(service, page, {"stored-sheets": choice}, new))
+    assert later.xpath("//ul[@class='kept']//small/text()") == ["2 Bytes", "1 Byte", "4 Bytes", "3 Bytes"]
+    assert kept_names(later) == ["new", "<b>", "stored", "c"]
+
+    # The first form's note was let go, and a job without it would be another job.
+    stale = refused(service, send_again(service, page, {"inputs": ""}))
+    assert "old: is no longer kept" in stale.get_element_by_id("note-help").text_content()
+    service.http.delete(f"/files/{stored}")
+
+
+def test_a_kept_form_and_its_files_are_their_owners_alone(keyed_service):
+    service, other = keyed_service, {"Authorization": "Bearer third-secret"}
+    answer = post(service, "/processes/drill?once=own", [("inputs", "{mine")], [("note", ("private", b"1"))])
+
+    assert "private" not in opened(service, answer.headers["location"], other).text_content()
+    borrowed = send_again(
+        service, refused(service, answer), {"inputs": ""}, (), other | {"Origin": service.url}
+    )
+    assert "no longer kept" in opened(service, borrowed.headers["location"], other).text_content()
+
+
+def test_a_programs_job_is_changed_without_its_rows_in_the_page_and_with_nothing_else_changed(service):
+    counts = [{"id": f"volcano-{number}", "eruptions": [number % 3]} for number in range(300)]
+    periods = [{"start": 1800, "end": 2020, "recording": 0.9}]
+    first = service.submit("posterior", {"counts": counts, "periods": periods, "priors": {"rate_cv": 1.5}})
+    page = opened(service, f"/jobs/{first}/change")
+
+    assert "volcano-7" not in html.tostring(page).decode()
+    before, after = map(service.result, (first, job_of(send_again(service, page, {"input-horizon": "20"}))))
+    assert after["settings"] == before["settings"] | {"horizon_years": 20}
+    assert after["data"] == before["data"]
+    service.http.delete(f"/jobs/{first}")
+    assert "was deleted" in refused(service, send_again(service, page)).find_class("fail")[0].text_content()
+
+
+def test_a_failed_job_can_be_changed_and_one_without_its_inputs_says_why_not(keyed_service):
+    service = keyed_service
+    job = job_of(
+        post(service, "/processes/drill?once=1", [("inputs", '{"act": "refuse"}')], [("note", ("n", b"1"))])
+    )
+    service.outcome(job)
+    [address] = opened(service, f"/jobs/{job}").xpath("//a[text()='Change and run again']/@href")
+    page = opened(service, address)
+
+    assert (kept_names(page), page.get_element_by_id("inputs").text) == (["n"], '{"act": "refuse"}')
+    service.redis().delete(f"hazprobe:job:{job}:request")  # Formats 1 and 2 had none.
+    assert "An earlier version" in opened(service, address).text_content()
+
+
+def test_a_form_that_the_service_refuses_is_kept_too(own_service):
+    service = own_service(max_unfinished_jobs=1, max_request_bytes=20_000)
+    typed = {"inputs": '{"gate": "never"}'}
     job_of(send(service, "drill", typed))
-    answer = send(service, "drill", typed, once="2")
-    page = html.fromstring(answer.text)
+    page = refused(service, send(service, "drill", typed, {"note": "table1.csv"}, once="2"))
 
-    assert answer.status_code == 429
     assert "unfinished jobs" in page.find_class("fail")[0].text_content()
-    assert page.forms[0].fields["inputs"] == typed["inputs"]
+    assert (kept_names(page), page.get_element_by_id("inputs").text) == (["table1.csv"], typed["inputs"])
+    too_large = refused(service, send_again(service, page, files=[("sheets", ("large", bytes(20_000)))]))
+    assert "Go back" in too_large.find_class("fail")[0].text_content()
+    assert kept_names(refused(service, send_again(service, page))) == ["table1.csv"]
 
 
 def test_a_failed_jobs_report_leads_to_its_failure(keyed_service):
@@ -154,7 +227,7 @@ def test_only_its_own_pages_may_send_a_form(request, which):
 
 def test_pages_need_a_key_and_keep_owners_apart(keyed_service):
     job, headers = keyed_service.submit("drill", {}), BROWSER | {"Origin": keyed_service.url}
-    of_job = [("GET", f"/jobs/{job}{end}") for end in ("", "/report", "/results", "/delete")]
+    of_job = [("GET", f"/jobs/{job}{end}") for end in ("", "/report", "/results", "/delete", "/change")]
     of_job.append(("POST", f"/jobs/{job}/delete"))
     others = [("GET", "/jobs"), ("GET", "/processes/drill"), ("POST", "/processes/drill?once=1")]
 
@@ -164,6 +237,6 @@ def test_pages_need_a_key_and_keep_owners_apart(keyed_service):
             challenges = browser.request(method, path).headers.get_list("www-authenticate")
             assert challenges == ['Basic realm="hazprobe"', "Bearer"]
         browser.auth = ("", "third-secret")
-        assert {browser.request(method, path).status_code for method, path in of_job} == {404}
+        assert {browser.request(*each, follow_redirects=True).status_code for each in of_job} == {404}
         assert job not in browser.get("/jobs").raise_for_status().text
     assert job in keyed_service.http.get("/jobs", headers=BROWSER).text

@@ -86,11 +86,16 @@ def split_numbers(text: str) -> list[str]:
                 raise _one_or_several(piece.strip(), re.sub(r"[,\s]", "", piece))
             found.append(piece)
             continue
+        if any(re.fullmatch(r"0\d+", word) for word in words):  # Thousands, among other numbers.
+            raise ValueError(
+                f"{quoted(piece.strip())} could be several lists. Put commas between the numbers"
+            )
         for word in words:
             items = word.split(",")
-            if "." in word or (len(items) > 2 and not any(item.startswith("0") for item in items)):
+            has_padded = any(re.match(r"0\d", item) for item in items)
+            if not has_padded and ("." in word or (len(items) > 2 and "0" not in items)):
                 found += items
-            elif len(items) == 2 and not (items[0].lstrip("-−") == "0" or items[1].startswith("0")):
+            elif len(items) == 2 and not (items[0].lstrip("-−") == "0" or has_padded):
                 raise _one_or_several(word, word.replace(",", "."))
             else:
                 found.append(word)

@@ -53,7 +53,7 @@ class TableOptions(Model):
             "HEADER=VALUE",
             label="Rows to keep",
             notation=pairs(Notation(_read_matches, _write_matches), "Location = 20"),
-            typing="Type them as Network = NZ; IU or Location = 2*.",
+            typing="Type them as Location = 2*, with semicolons between several values.",
             more="Each has a value, a list, or a pattern such as `2*`.",
             unset="all",
             fold=Fold.TABLES,

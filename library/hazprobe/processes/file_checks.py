@@ -10,6 +10,7 @@ from typing import Any
 from hazprobe.data.eruptions.catalogue import Scale
 from hazprobe.data.hazard.model import UnstatedError
 from hazprobe.inputs.eruptions.catalogue import AnySizeOptions
+from hazprobe.inputs.eruptions.counts import Period
 from hazprobe.inputs.hazard.ensemble import errors_of
 from hazprobe.inputs.hazard.requests import ComparisonRequest
 from hazprobe.inputs.tables import TableOptions
@@ -52,7 +53,10 @@ def check_records(part: str, inputs: Mapping[str, Any], files: Sequence[Upload])
 
 
 def check_counts(part: str, inputs: Mapping[str, Any], files: Sequence[Upload]) -> None:
-    counts_in({part: files}, _tables(part, inputs))
+    """The periods tell the header from other rows, so a table cannot be judged without them."""
+    if isinstance(given := inputs.get("periods"), list):
+        periods = [validate(Period, each, lambda _: "periods") for each in given]
+        counts_in({part: files}, _tables(part, inputs), periods)
 
 
 def check_catalogue(part: str, inputs: Mapping[str, Any], files: Sequence[Upload]) -> None:

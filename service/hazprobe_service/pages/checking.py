@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hazprobe.errors import HazprobeError, InputError
 from hazprobe.processes.flags import with_values
@@ -22,6 +23,7 @@ from hazprobe_service.pages.filled import Filled, as_typed, in_words
 from hazprobe_service.problems import refusal_of
 from hazprobe_service.subscribers import SubscribedExecution, read_request
 
+T = TypeVar("T")
 Texts = dict[str, list[str]]
 """The values of a form's controls but its files, by their names."""
 
@@ -40,12 +42,7 @@ def check_form(filled: Filled, order: Order, body: Path) -> tuple[Filled, Submis
     try:
         with fetched(kept, body) as copies:
             check = FormCheck(filled, carried, joined(copies, uploads), faults)
-            try:
-                submission = None if faults else checked(order, check.execution, files, check.uploads)
-            except InputError as error:
-                check.blame(error)
-            if faults:
-                check.find_other_faults()
+            submission = check.attempt(lambda execution: checked(order, execution, files, check.uploads))
     except (HazprobeError, OSError) as error:
         faults.add("", str(refusal_of(error)))
     filled.faults = faults.in_order()
@@ -151,45 +148,77 @@ class FormCheck:
         except InputError as error:
             for location, message in error.problems:
                 faults.add(JSON_FIELD, message, location.removeprefix(JSON_FIELD).lstrip(", "))
+        for field in self._form.fields:
+            is_given = field in self._values or field.flag.path.partition(".")[0] in {
+                *carried,
+                *self._rest.inputs,
+            }
+            if field.is_required and not (is_given or faults.has(field.name)):
+                faults.add(field.name, "is needed")
+                faults.leave_out(field.name)
         for name in carried.keys() & self._rest.inputs.keys():
             faults.add(JSON_FIELD, "is kept from the job too. Remove one of them", name)
         self._others = self._rest.inputs | carried
-        # Typed volcanoes stand for both lists.
-        has_rows = any(part.name in self._others for part in self._form.parts)
-        for part in self._form.parts:
-            if part.is_needed and part.name not in uploads and not has_rows and not faults.has(part.name):
-                faults.add(part.name, "is needed. Choose a file")
-                faults.leave_out(part.name)
 
     @property
     def execution(self) -> SubscribedExecution:
         values = ((field.flag.path, value) for field, value in self._values.items())
         return self._rest.model_copy(update={"inputs": with_values(self._others, values)})
 
-    def blame(self, error: InputError, part: str = "") -> set[str]:
+    def attempt(self, prepare: Callable[[SubscribedExecution], T]) -> T | None:
+        """Return what `prepare` makes of a sound form. For any other, note every fault that can be found."""
+        refusal = InputError()
+        try:
+            if not self._faults:
+                return prepare(self.execution)
+        except InputError as error:
+            refusal = error
+        self._note_absent_files()
+        self._blame(refusal)
+        self._check_inputs()
+        self._check_files()
+        return None
+
+    def _note_absent_files(self) -> None:
+        if any(part.name in self._others for part in self._form.parts):
+            return  # Typed rows may stand for any file.
+        for part in self._form.parts:
+            is_absent = not any(
+                name in self.uploads or self._faults.has(name) for name in (part.name, part.instead) if name
+            )
+            if part.is_needed and is_absent:
+                other = (
+                    f", or one as “{self._form.labels[part.instead]}”"
+                    if part.instead in self._form.question.downloads
+                    else ""
+                )
+                self._faults.add(part.name, f"is needed. Choose a file{other}")
+                self._faults.leave_out(*filter(None, (part.name, part.instead)))
+
+    def _blame(self, error: InputError, part: str = "") -> set[str]:
         typed = {field.flag.path for field in self._values}
         return self._faults.add_problems(error.problems, self.uploads, typed, self._others, part)
 
-    def find_other_faults(self) -> None:
-        """Look at the inputs and at each part's files again, without the fields that are at fault.
-
-        A check of several inputs runs only when each of them is sound, so one fault can hide another.
-        """
-        process = self._form.question.process
+    def _check_inputs(self) -> None:
+        """A check of several inputs runs only when each is sound, so look again without the unsound ones."""
         while True:
             try:
-                validate(process.request_model, self.execution.inputs)
+                validate(self._form.question.process.request_model, self.execution.inputs)
                 break
             except InputError as error:
-                blamed = self.blame(error)
+                blamed = self._blame(error)
             if not (wrong := [field for field in self._values if field.name in blamed]):
                 break
             for field in wrong:
                 del self._values[field]
                 self._faults.leave_out(field.name)
+
+    def _check_files(self) -> None:
         for name, files in self.uploads.items():
-            if (check := process.file_parts[name].check) and not self._faults.hinders(name):
+            if (check := self._form.question.process.file_parts[name].check) and not self._faults.hinders(
+                name
+            ):
                 try:
                     check(name, self.execution.inputs, kept_if_small({name: files})[name])
                 except InputError as error:
-                    self.blame(error, name)
+                    self._blame(error, name)

@@ -28,10 +28,12 @@ COLUMNS = {
 MOST_HEADERS = 500
 
 _TERM = re.compile(r'"[^"]*"|(?<![\w./-])[a-z]\w*(?:\.[a-z]\w*)*(?![\w/-])')
+_PRIOR_AS_JSON = re.compile(r'\{"(\w+)": \[a, b\]\}')
 _PLAINER = {
     r"^Field required": "is needed",
     r"^(Input|String|List|Value) should": "must",
     r" after validation": "",
+    r"\blog_uniform\b": "log-uniform",
     r"^Extra inputs are not permitted": "is no input of this question",
     r" \(\S+\.columns maps other headers\)": "",
     r"\b(to|Give) true\b": r"\1 yes",
@@ -60,26 +62,28 @@ class Faults:
         return sorted(self._found.values(), key=lambda fault: order.index(fault.control))
 
     def add(self, control: str, message: str, within: str = "") -> None:
-        self._found.setdefault(
-            (control, within, message), Fault(control=control, within=within, message=message)
-        )
+        self._add(Fault(control=control, within=within, message=message))
 
-    def leave_out(self, control: str) -> None:
-        """Note that the checks go on without this control's value. What then seems to lack it is no fault."""
-        self._left_out.add(control)
+    def _add(self, fault: Fault) -> None:
+        """A place keeps its first fault."""
+        self._found.setdefault((fault.control, fault.within, "" if fault.control else fault.message), fault)
+
+    def leave_out(self, *controls: str) -> None:
+        """Note that the checks go on without these controls. What then seems to lack them is no fault."""
+        self._left_out.update(controls)
 
     def has(self, control: str) -> bool:
         return any(fault.control == control for fault in self._found.values())
 
     def hinders(self, part: str) -> bool:
-        """Tell whether a part cannot be judged, as a file is gone or the way to read it is at fault."""
+        """Tell whether a part, or the way to read it, is at fault already."""
         [columns] = (each.columns for each in self.form.parts if each.name == part)
         ways = (
             field
             for path, field in self._paths.items()
             if path == columns or path.startswith(f"tables.{part}.")
         )
-        return not self._left_out.isdisjoint([part, *(field.name for field in ways)])
+        return any(map(self.has, [part, *(field.name for field in ways)]))
 
     def add_problems(
         self,
@@ -97,6 +101,8 @@ class Faults:
         blamed = set()
         for problem in problems:
             control, within = self._place(problem, uploads, typed, others, part)
+            if control in blamed and control in uploads:
+                continue  # A file in the wrong part need not also be said to lack its columns.
             if self._left_out.isdisjoint(
                 [control, *(field.name for field in self._named_in(problem.message))]
             ):
@@ -110,8 +116,16 @@ class Faults:
             ("", within, message), None
         )  # The check of a part tells whose it is, as for a zip's member.
         columns, headers = self._missing(control, problem.location)
-        fault = Fault(control=control, within=within, message=message, columns=columns, headers=headers)
-        self._found.setdefault((control, within, message), fault)
+        self._add(
+            Fault(
+                control=control,
+                within=within,
+                message=message,
+                remedies=[field.name for field in self._named_in(problem.message)],
+                columns=columns,
+                headers=headers,
+            )
+        )
 
     def _missing(self, control: str, location: str) -> tuple[list[str], list[str]]:
         is_mappable = any(part.name == control and part.columns in self._paths for part in self.form.parts)
@@ -156,9 +170,14 @@ class Faults:
             is_field = match[0] in self._terms and _is_code(match[0])
             return f"“{self._terms[match[0]].label}”" if is_field else match[0]
 
-        for pattern, plainer in _PLAINER.items():
-            message = re.sub(pattern, plainer, message)
-        return _TERM.sub(word, message)
+        def plainer(words: str) -> str:
+            for pattern, replacement in _PLAINER.items():
+                words = re.sub(pattern, replacement, words)
+            return words
+
+        # Users' own text is in quotation marks, and so is every odd piece.
+        pieces = re.split(r'("[^"]*")', _PRIOR_AS_JSON.sub(r"\1", message))
+        return _TERM.sub(word, "".join(each if at % 2 else plainer(each) for at, each in enumerate(pieces)))
 
 
 def _is_code(term: str) -> bool:

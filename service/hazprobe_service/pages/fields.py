@@ -19,15 +19,14 @@ class Field:
     label: str
     fold: Fold | None
     """None if it is in front."""
+    is_required: bool = False
+    of_file: str = ""
+    """The part whose files it says how to read, if any."""
 
     @property
     def name(self) -> str:
         """Its name in the form, where a file part may have the name of the flag."""
         return f"input-{self.flag.name}"
-
-    @property
-    def is_required(self) -> bool:
-        return "." not in self.flag.path and self.flag.keyword.field.is_required()
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -58,6 +57,7 @@ class Part:
     help: str
     repeatable: bool
     is_needed: bool
+    instead: str
     is_in_front: bool
     columns: str
     """The path of the input that maps its headers, if there is one."""
@@ -85,7 +85,13 @@ def form_of(process_id: str, about: str = "") -> Form:
     question = question_of(process_id, about)
     parts = [_part(question, name) for name in {**question.downloads, **question.process.file_parts}]
     flags = {flag.path: flag for flag in question.process.flags}
-    fields = [Field(flags[path], _label(flags.pop(path)), None) for path in question.front]
+    required = {
+        name for name, info in question.process.request_model.model_fields.items() if info.is_required()
+    }
+    fields = [
+        Field(flags[path], _label(flags.pop(path)), None, path in {*required, *question.needed})
+        for path in question.front
+    ]
     folded = [
         Field(flag, _label(flag), Fold.RIVAL if path.startswith("rival.") else flag.option.fold)
         for path, flag in flags.items()
@@ -103,6 +109,7 @@ def _part(question: Question, name: str) -> Part:
         own.help or part.description,
         part.repeatable,
         own.is_needed,
+        own.instead,
         name in question.downloads,
         part.columns.format(name),
     )
@@ -120,5 +127,5 @@ def _table_fields(part: Part) -> list[Field]:
         keyword = flag.keyword._replace(path=f"tables.{part.name}.{flag.path}")
         if flag.path != "columns" or keyword.path == part.columns:
             own = flag._replace(name=f"{part.name}-{flag.name}", keyword=keyword)
-            fields.append(Field(own, f"{_label(flag)} in {part.label}", flag.option.fold))
+            fields.append(Field(own, f"{_label(flag)} in {part.name}", flag.option.fold, of_file=part.name))
     return fields

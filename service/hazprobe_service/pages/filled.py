@@ -34,6 +34,8 @@ class Fault(BaseModel):
     within: str = ""
     """The place within that, such as a file's row."""
     message: str
+    remedies: list[str] = []
+    """The names of the fields that the message speaks of."""
     columns: list[str] = []
     """The fields that a file's `headers` lack."""
     headers: list[str] = []
@@ -58,9 +60,14 @@ class Filled(BaseModel):
 
     @property
     def in_use(self) -> set[str]:
-        """The names of the controls that hold a value or a fault."""
+        """The names of the controls that hold a value or a fault, or that would mend one."""
         typed = (name for name, text in self.typed.items() if text.strip())
-        return {*typed, *self.files, *self.carried, *(fault.control for fault in self.faults)}
+        return {
+            *typed,
+            *self.files,
+            *self.carried,
+            *(name for fault in self.faults for name in (fault.control, *fault.remedies)),
+        }
 
     def keep(self, files: FilesByPart) -> None:
         self.files = {part: list(map(KeptFile.of, own)) for part, own in files.items() if own}

@@ -16,6 +16,8 @@ class Download(NamedTuple):
     help: str = ""
     label: str = ""
     is_needed: bool = False
+    instead: str = ""
+    """The part that can take a needed one's place."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Question:
     """The file parts in front."""
     front: tuple[str, ...] = ()
     """The paths of the inputs in front."""
+    needed: tuple[str, ...] = ()
+    """Those that this question needs, though its process does not."""
     preset: Mapping[str, Any] = field(default_factory=dict)
     """The inputs that its form opens with."""
     own_example: Mapping[str, Any] | None = None
@@ -63,7 +67,7 @@ _VOLCANOES = Download(
 _LISTS = "the Smithsonian's lists of eruptions and of volcanoes, or your own"
 _DATED = {"eruptions": Download(_ERUPTIONS, is_needed=True), "volcanoes": _VOLCANOES}
 _COUNTED = {
-    "eruptions": Download(_ERUPTIONS),
+    "eruptions": Download(_ERUPTIONS, is_needed=True, instead="counts"),
     "volcanoes": _VOLCANOES,
     "counts": Download("In place of both lists: a table with a row a volcano, and a column a period."),
 }
@@ -80,6 +84,8 @@ _SHAKING = {
     "series": Download(
         "A flatfile of GeoNet, ESM or NGA-West2. Or a table with the columns site, year and value.",
         "Series of peaks",
+        is_needed=True,
+        instead="observations",
     ),
     "operating": Download(
         "When each station ran, for a series: an FDSN inventory at level=channel, GeoNet's recorders.csv "
@@ -118,6 +124,7 @@ SECTIONS = {
     "Hazard models": [
         Question(
             "ontological-test",
+            asks="Do records of earthquakes reject the hazard model?",
             answer="Whether ground shaking exceeded its levels as often as the model says, allowing for the "
             "model's own uncertainty and for earthquakes that stations share.",
             takes="an OpenQuake export or a published model, with a flatfile or with counts",
@@ -142,6 +149,7 @@ SECTIONS = {
                     "Use years that the model has not seen.",
                     "Series of annual maxima",
                     is_needed=True,
+                    instead="observations",
                 ),
             },
             front=(
@@ -174,15 +182,18 @@ SECTIONS = {
                     "VI-VII, as Italy's catalogues have it.",
                     "Series of felt intensities",
                     is_needed=True,
+                    instead="observations",
                 ),
                 "operating": Download(
                     "The years in which each town's history is complete: a table with the columns site, "
                     "threshold, start and end.",
                     "Complete (operating) periods",
                     is_needed=True,
+                    instead="observations",
                 ),
             },
             front=("threshold", "intensity.scale", "intensity.conversion", "ensemble.investigation_time"),
+            needed=("intensity.scale",),
             own_example=examples.INTENSITY,
             suits=lambda inputs: value_at(inputs, "intensity"),
         ),

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import filterfalse
 from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import Field, StrictBool, model_validator
@@ -378,10 +377,11 @@ class ReportOn(Model):
 
         def suggestion(field: str, text: str) -> str:
             labels, pieces = [label for row in rows for label in _labels(row, field)], _pieces(text)
-            if len(pieces) > 1 and any(map(is_known := _known_in(rows, field), pieces)):
-                if (unknown := next(filterfalse(is_known, pieces), None)) is None:
+            if len(pieces) > 1 and (runs := _known_runs(pieces, _known_in(rows, field))):
+                known = {index for run in runs for index in run}
+                if not (unknown := [piece for index, piece in enumerate(pieces) if index not in known]):
                     return " Its commas can be read in more than one way, so give each name by itself."
-                return f" Nothing is named {quoted(unknown)}.{did_you_mean(nearest(unknown, labels))}"
+                return f" Nothing is named {quoted(unknown[0])}.{did_you_mean(nearest(unknown[0], labels))}"
             return did_you_mean(nearest(text, labels))
 
         return {
@@ -391,7 +391,11 @@ class ReportOn(Model):
 
 
 def _known_in(rows: Sequence[Placed], field: str) -> Callable[[str], bool]:
-    key = _KEYS[field]
+    """A place's key has no punctuation, but "Chile, Peru" lists two countries and is not "Chile-Peru"."""
+
+    def key(text: str) -> tuple[str, bool]:
+        return _KEYS[field](text), field != "names" and "," in text
+
     keys = {key(label) for row in rows for label in _labels(row, field)}
     return lambda text: key(text) in keys
 
@@ -408,14 +412,22 @@ def _parted(text: str, is_known: Callable[[str], bool]) -> list[str]:
     """
     if is_known(text) or not (pieces := _pieces(text)):
         return [text]
-    readings: list[list[list[str]]] = [[[]]]  # At most two for each number of pieces.
-    for end in range(1, len(pieces) + 1):
-        names = {start: ", ".join(pieces[start:end]) for start in range(max(end - _MOST_PIECES, 0), end)}
-        longer = [
-            [*so_far, name] for start, name in names.items() if is_known(name) for so_far in readings[start]
-        ]
-        readings.append(longer[:2])
-    return readings[-1][0] if len(readings[-1]) == 1 else [text]
+    readings: dict[int, list[list[str]]] = {0: [[]]}  # Those of the first so many pieces; two are enough.
+    for run, name in _known_runs(pieces, is_known).items():
+        longer = [[*so_far, name] for so_far in readings.get(run.start, [])]
+        readings[run.stop] = [*readings.get(run.stop, []), *longer][:2]
+    whole = readings.get(len(pieces), [])
+    return whole[0] if len(whole) == 1 else [text]
+
+
+def _known_runs(pieces: Sequence[str], is_known: Callable[[str], bool]) -> dict[range, str]:
+    """Return each known name that neighbouring pieces make, by their places, in the order of their starts."""
+    runs = (
+        range(start, stop)
+        for start in range(len(pieces))
+        for stop in range(start + 1, min(start + _MOST_PIECES, len(pieces)) + 1)
+    )
+    return {run: name for run in runs if is_known(name := ", ".join(pieces[run.start : run.stop]))}
 
 
 def _terms_of(row: Placed, fields: set[str]) -> set[tuple[str, str]]:

@@ -57,7 +57,7 @@ class HazardRequest(Model):
     unit: Annotated[
         Label | None,
         *Option(
-            "The unit of the values in the series, such as g or cm/s2.",
+            "The unit of the values in the series, such as g, cm/s2 or m3/s.",
             "UNIT",
             unset="as the series states it",
             label="Unit of the series",
@@ -67,7 +67,7 @@ class HazardRequest(Model):
     threshold: Annotated[
         Threshold | Annotated[list[Threshold], Field(min_length=1)] | None,
         *Option(
-            "The level that counts, in the ensemble's unit or as a degree of intensity.",
+            "The level that counts, in the model's unit or as a degree of intensity.",
             "LEVEL",
             unset="none; curves need this or a return period",
             notation=LEVEL,
@@ -79,7 +79,7 @@ class HazardRequest(Model):
     return_period_years: Annotated[
         Positive | Annotated[list[Positive], Field(min_length=1)] | None,
         *Option(
-            "In place of a threshold, each station takes the level that the mean curve exceeds so often.",
+            "Each site is tested at the level that the model exceeds so often, in place of a threshold.",
             "YEARS",
             flag="return-period",
             label="Return period, in years",
