@@ -67,6 +67,7 @@ def test_a_refused_form_is_mended_by_keyboard_and_its_job_changed_with_no_file_c
     )
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.reload()
+    expect(page.get_by_role("alert")).to_be_focused()
     for key in ("Tab", "Tab", "<", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_label("Which column has the number of exceedances?")).to_have_value("<b>times")
@@ -110,7 +111,7 @@ def test_with_a_key_a_job_shows_its_progress_then_its_report_and_is_deleted_afte
     (keyed_service.folder / "watched").touch()
     expect(page).to_have_url(REPORT)
     page.go_back()
-    run(page)  # The form still holds what was typed, and is known for the same one.
+    run(page)  # The form is loaded anew, and the browser puts back what was typed.
     expect(page.locator("#job")).to_contain_text(job)
 
     page.get_by_role("link", name="This job").click()

@@ -83,7 +83,7 @@ def edited(path, old, new):
 def attempt(question, typed, files, **other_controls):
     """Return the job or None, and the faults by their labels. `typed` is by labels too."""
     process, _, about = question.partition(" ")
-    filled = Filled(process=process, about=about, once="1")
+    filled = Filled(process=process, about=about)
     labels, faults = filled.form.labels, Faults(filled.form)
     names = {label: name for name, label in labels.items()}
     texts = {names[label]: text for label, text in typed.items()} | other_controls
@@ -96,7 +96,7 @@ def attempt(question, typed, files, **other_controls):
 
 def there_and_back(process, inputs):
     """Return the form that these inputs fill, its long inputs, and the inputs that it then sends."""
-    filled = Filled(process=process, about=question_asked(process, inputs).about, once="1")
+    filled = Filled(process=process, about=question_asked(process, inputs).about)
     filled.typed, long = as_typed(filled.form, inputs)
     return filled, long, FormCheck(filled, long, {}, Faults(filled.form)).execution.inputs
 
@@ -245,7 +245,7 @@ def test_a_field_that_a_refusal_names_is_unfolded():
     _, faults = attempt("ontological-test", OF_FLOODS, FLOODS | {"ensemble": mean})
 
     assert "set “Mean alone” to yes" in faults["Model (ensemble)"].message
-    filled = Filled(process="ontological-test", once="1", faults=list(faults.values()))
+    filled = Filled(process="ontological-test", faults=list(faults.values()))
     assert [form_of(filled.process).labels[name] for name in sorted(filled.in_use)] == [
         "Model (ensemble)",
         "Mean alone",

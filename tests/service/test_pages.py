@@ -13,9 +13,9 @@ LISTS = {"eruptions": "made-up-eruptions.csv", "volcanoes": "made-up-volcanoes.c
 PERIODS = "1600-1799\r\n1800-2020:1\r\n"
 
 
-def send(service, process, typed, files=None, headers=None, once="1"):
+def send(service, process, typed, files=None, headers=None, token="1"):
     files = {part: (name, (ROOT / "examples" / name).read_bytes()) for part, name in (files or {}).items()}
-    return post(service, f"/processes/{process}?once={once}", typed.items(), files.items(), headers)
+    return post(service, f"/processes/{process}?token={token}", typed.items(), files.items(), headers)
 
 
 def post(service, address, typed, files=(), headers=None):
@@ -105,7 +105,7 @@ def test_a_field_shows_its_own_processs_default(service, process, default):
 
 def test_two_lists_need_no_json_and_a_form_sent_twice_makes_one_job(service):
     typed = {"input-period": PERIODS, "input-min-vei": " 4 ", "input-horizon": "", "inputs": " "}
-    first, again = (job_of(send(service, "posterior", typed, LISTS)) for _ in range(2))
+    first, again = (job_of(send(service, "posterior", typed, LISTS, token=token)) for token in "ab")
     changed = job_of(send(service, "posterior", typed | {"input-horizon": "20"}, LISTS))
 
     assert first == again != changed
@@ -117,7 +117,7 @@ def test_two_lists_need_no_json_and_a_form_sent_twice_makes_one_job(service):
 def test_a_refusal_stands_beside_each_field_in_an_open_fold_and_keeps_the_text_and_the_files(service):
     wrong = {"input-horizon": '"><script>', "input-quantile": "150%", "inputs": "</textarea><script>"}
     typed = {"input-period": "1800 – 2020: 90%", "input-min-vei": "4"} | wrong
-    page = refused(service, send(service, "posterior", typed, LISTS, once="refused"))
+    page = refused(service, send(service, "posterior", typed, LISTS, token="refused"))
 
     assert page.xpath("//*[@aria-invalid]/@name") == list(wrong)
     assert page.xpath("//details[@open]/summary/text()") == ["What to report", "Inputs that have no field"]
@@ -136,7 +136,7 @@ def test_files_are_removed_replaced_added_and_chosen_from_the_store_one_by_one(k
     service, sheets = keyed_service, [("sheets", (name, b"1")) for name in ("a", "<b>", "c")]
     stored = service.http.post("/files", files={"file": ("stored", b"4444")}).json()["id"]
     first = post(
-        service, "/processes/drill?once=files", [("inputs", "{")], [("note", ("old", b"1")), *sheets]
+        service, "/processes/drill?token=files", [("inputs", "{")], [("note", ("old", b"1")), *sheets]
     )
     page = refused(service, first)
     assert kept_names(page) == ["old", "a", "<b>", "c"]
@@ -156,7 +156,7 @@ def test_files_are_removed_replaced_added_and_chosen_from_the_store_one_by_one(k
 
 def test_a_kept_form_and_its_files_are_their_owners_alone(keyed_service):
     service, other = keyed_service, {"Authorization": "Bearer third-secret"}
-    answer = post(service, "/processes/drill?once=own", [("inputs", "{mine")], [("note", ("private", b"1"))])
+    answer = post(service, "/processes/drill?token=own", [("inputs", "{mine")], [("note", ("private", b"1"))])
 
     assert "private" not in opened(service, answer.headers["location"], other).text_content()
     borrowed = send_again(
@@ -182,13 +182,16 @@ def test_a_programs_job_is_changed_without_its_rows_in_the_page_and_with_nothing
 def test_a_failed_job_can_be_changed_and_one_without_its_inputs_says_why_not(keyed_service):
     service = keyed_service
     job = job_of(
-        post(service, "/processes/drill?once=1", [("inputs", '{"act": "refuse"}')], [("note", ("n", b"1"))])
+        post(service, "/processes/drill?token=1", [("inputs", '{"act": "refuse"}')], [("note", ("n", b"1"))])
     )
     service.outcome(job)
     [address] = opened(service, f"/jobs/{job}").xpath("//a[text()='Change and run again']/@href")
     page = opened(service, address)
 
     assert (kept_names(page), page.get_element_by_id("inputs").text) == (["n"], '{"act": "refuse"}')
+    retried = job_of(send_again(service, page))
+    service.outcome(retried)
+    assert len({job, retried, job_of(send_again(service, page))}) == 3
     service.redis().delete(f"hazprobe:job:{job}:request")  # Formats 1 and 2 had none.
     assert "An earlier version" in opened(service, address).text_content()
 
@@ -197,7 +200,7 @@ def test_a_form_that_the_service_refuses_is_kept_too(own_service):
     service = own_service(max_unfinished_jobs=1, max_request_bytes=20_000)
     typed = {"inputs": '{"gate": "never"}'}
     job_of(send(service, "drill", typed))
-    page = refused(service, send(service, "drill", typed, {"note": "table1.csv"}, once="2"))
+    page = refused(service, send(service, "drill", typed, {"note": "table1.csv"}, token="2"))
 
     assert "unfinished jobs" in page.find_class("fail")[0].text_content()
     assert (kept_names(page), page.get_element_by_id("inputs").text) == (["table1.csv"], typed["inputs"])
@@ -229,7 +232,7 @@ def test_pages_need_a_key_and_keep_owners_apart(keyed_service):
     job, headers = keyed_service.submit("drill", {}), BROWSER | {"Origin": keyed_service.url}
     of_job = [("GET", f"/jobs/{job}{end}") for end in ("", "/report", "/results", "/delete", "/change")]
     of_job.append(("POST", f"/jobs/{job}/delete"))
-    others = [("GET", "/jobs"), ("GET", "/processes/drill"), ("POST", "/processes/drill?once=1")]
+    others = [("GET", "/jobs"), ("GET", "/processes/drill"), ("POST", "/processes/drill?token=1")]
 
     with httpx.Client(base_url=keyed_service.url, headers=headers, trust_env=False, timeout=60) as browser:
         assert "needs a key" in browser.get("/").raise_for_status().text

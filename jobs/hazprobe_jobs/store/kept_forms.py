@@ -17,14 +17,14 @@ _LEASE = KEPT_HOURS * 3600 * 1000
 _LABEL = "form"
 
 
-def keep_form(store: JobStore, draft: Draft, once: str, typed: bytes, file_ids: Sequence[str]) -> str:
+def keep_form(store: JobStore, draft: Draft, token: str, typed: bytes, file_ids: Sequence[str]) -> str:
     """Keep what was typed, and return its id. The files take the place of those that the form had before.
 
-    `once` names the form through all its refusals. `draft` holds the files, so none is lost in between.
+    `token` names the form through all its refusals. `draft` holds the files, so none is lost in between.
     """
     if file_ids:  # A form that was too large to be read has none, and its owner goes back to the one before.
-        let_go(store, draft.owner, once)
-        _hold(store, _holder(draft.owner, once), draft.owner, file_ids)
+        let_go(store, draft.owner, token)
+        _hold(store, _holder(draft.owner, token), draft.owner, file_ids)
     own = Draft(draft.owner, draft.id)
     [file] = store.files.gather(own, {_LABEL: InMemory(_LABEL, typed)}).values()
     store.files.write(own)
@@ -41,14 +41,14 @@ def kept_form(store: JobStore, owner: str, form_id: str) -> bytes | None:
     return None
 
 
-def let_go(store: JobStore, owner: str, once: str) -> None:
+def let_go(store: JobStore, owner: str, token: str) -> None:
     """Let go of a form's files. Those that a job now holds last as long as that job."""
-    store.database.run("draft", _holder(owner, once), 0)
+    store.database.run("draft", _holder(owner, token), 0)
 
 
 def _hold(store: JobStore, holder: str, owner: str, file_ids: Sequence[str]) -> None:
     store.database.run("hold", holder, owner, _LEASE, 0, json.dumps(file_ids), "[]")
 
 
-def _holder(owner: str, once: str) -> str:
-    return f"form:{hashlib.sha256(json.dumps([owner, once]).encode()).hexdigest()}"
+def _holder(owner: str, token: str) -> str:
+    return f"form:{hashlib.sha256(json.dumps([owner, token]).encode()).hexdigest()}"

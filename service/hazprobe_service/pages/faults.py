@@ -102,8 +102,11 @@ class Faults:
         for problem in problems:
             control, within = self._place(problem, uploads, typed, others, part)
             if control in blamed and control in uploads:
-                continue  # A file in the wrong part need not also be said to lack its columns.
-            if self._left_out.isdisjoint(
+                # A file that seems to be in the wrong part may only have other headers.
+                first = next(fault for fault in self._found.values() if fault.control == control)
+                if not first.columns:
+                    first.columns, first.headers = self._missing(control, problem.location)
+            elif self._left_out.isdisjoint(
                 [control, *(field.name for field in self._named_in(problem.message))]
             ):
                 blamed.add(control)

@@ -1,10 +1,11 @@
 """What a form holds, and how the inputs of a job fill it."""
 
 import json
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from hazprobe.processes.flags import value_at
 from hazprobe.wording import counted, listed, short
@@ -44,8 +45,8 @@ class Fault(BaseModel):
 class Filled(BaseModel):
     process: str
     about: str = ""
-    once: str
-    """It names the form through all its refusals, so that sending it twice unchanged makes one job."""
+    token: str = Field(default_factory=lambda: secrets.token_hex(8))
+    """It names the form through all its refusals, and so holds its files."""
     job: str = ""
     """The job that it began from."""
     typed: dict[str, str] = {}
@@ -114,6 +115,6 @@ def filled_from(process_id: str, job_id: str) -> Filled:
     about = question_asked(process_id, request["inputs"]).about
     typed, long = as_typed(form_of(process_id, about), request["inputs"])
     carried = {name: in_words(value) for name, value in long.items()}
-    filled = Filled(process=process_id, about=about, once=job_id, job=job_id, typed=typed, carried=carried)
+    filled = Filled(process=process_id, about=about, job=job_id, typed=typed, carried=carried)
     filled.keep({part: own_store().files.records(ids) for part, ids in request["files"].items()})
     return filled

@@ -1,6 +1,5 @@
 """From a template to an answer, in the reports' style."""
 
-import secrets
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +39,7 @@ _ENVIRONMENT.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
 
 def page(request: Request, template: str, **values: Any) -> Response:
     """A `resource` among the values is the JSON answer that the page stands for."""
-    text = _ENVIRONMENT.get_template(f"{template}.html").render(
-        values, root=_root(request), request=request, once=secrets.token_hex(8)
-    )
+    text = _ENVIRONMENT.get_template(f"{template}.html").render(values, root=_root(request), request=request)
     # A message may quote half a surrogate pair.
     return Response(text.encode(errors="replace"), headers=_POLICY, media_type="text/html")
 

@@ -1,8 +1,8 @@
 """The pages. Each stands in front of the JSON route of its address, and only for a browser."""
 
 import json
-import secrets
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from typing import Annotated
 from urllib.parse import quote
@@ -15,10 +15,12 @@ from starlette.routing import Match
 from starlette.types import Scope
 
 from hazprobe.errors import HazprobeError
+from hazprobe.results.result import VERSION
 from hazprobe_jobs.store.errors import InputsNotKeptError, NoSuchJobError
 from hazprobe_jobs.store.files import Draft
+from hazprobe_jobs.store.jobs import JobStore, Submission
 from hazprobe_jobs.store.kept_forms import keep_form, kept_form, let_go
-from hazprobe_jobs.store.records import Status
+from hazprobe_jobs.store.records import JobRecord, Status
 from hazprobe_jobs.store.statistics import live_workers
 from hazprobe_service.access import Owner, authenticate
 from hazprobe_service.backend import Backend, CurrentBackend
@@ -91,12 +93,9 @@ async def form_page(
     question = question_of(discovery.find_process(process_id).id, about)
     if form and (kept := await backend.call(kept_form, backend.store, owner, form)):
         return await _form(request, backend, owner, Filled.model_validate_json(kept))
-    filled = Filled(process=question.process_id, about=question.about, once=secrets.token_hex(8))
+    filled = Filled(process=question.process_id, about=question.about)
     filled.typed, _ = as_typed(filled.form, question.preset)
-    answer = await _form(request, backend, owner, filled, has_expired=bool(form))
-    # Going back then finds this same form, with what was typed in it, and so makes no second job.
-    answer.headers["Cache-Control"] = "private, no-cache"
-    return answer
+    return await _form(request, backend, owner, filled, has_expired=bool(form))
 
 
 async def _form(
@@ -115,13 +114,14 @@ async def submit_form(
     backend: CurrentBackend,
     owner: Owner,
     process_id: ProcessId,
-    once: str,
+    token: str = "",
     about: str = "",
     job: str = "",
 ) -> Response:
     """It leads to the job or else to the form as it was refused, so that no page is the answer to a POST."""
     question, store = question_of(discovery.find_process(process_id).id, about), backend.store
-    filled, record = Filled(process=question.process_id, about=question.about, once=once, job=job), None
+    filled, record = Filled(process=question.process_id, about=question.about, job=job), None
+    filled.token = token or filled.token
     with store.files.draft(owner) as draft:
         order = Order(
             filled.process, request.headers.get("content-type", ""), True, draft, str(request.base_url)
@@ -132,7 +132,7 @@ async def submit_form(
                 request, order, backend.pool, backend.reading.take(owner), check
             )
             if submission:
-                record = await backend.call(store.submit, owner, submission, f"{once} {submission.digest}")
+                record = await backend.call(_submit_once, store, owner, submission, job)
         except Exception as error:
             advice = (
                 "" if filled.typed or filled.files else " Go back in your browser to find what you typed."
@@ -142,9 +142,21 @@ async def submit_form(
             return await _refused(request, backend, draft, filled)
     log.info("job accepted", job_id=record.id, process=filled.process, owner=owner, parts=record.parts)
     with suppress(RedisError):  # The job exists, and its own page can tell of an outage.
-        await backend.call(let_go, store, owner, once)
+        await backend.call(let_go, store, owner, filled.token)
         await backend.wait(request, owner, record.id, QUICK_JOB_SECONDS)
     return see_other(request, f"jobs/{record.id}/report")
+
+
+def _submit_once(store: JobStore, owner: str, submission: Submission, began_from: str) -> JobRecord:
+    """On one day the same files and settings make one job, however the browser came back to their form.
+
+    Only a job that has failed is tried again.
+    """
+    key = f"form {date.today()} {VERSION} {began_from} {submission.digest}"
+    record = store.submit(owner, submission, key)
+    while record.status is Status.FAILED:
+        record = store.submit(owner, submission, f"{key} {record.id}")
+    return record
 
 
 async def _refused(request: Request, backend: Backend, draft: Draft, filled: Filled) -> Response:
@@ -152,7 +164,7 @@ async def _refused(request: Request, backend: Backend, draft: Draft, filled: Fil
     typed = json.dumps(filled.model_dump(), ensure_ascii=False).encode(errors="replace")
     file_ids = [file.id for files in filled.files.values() for file in files]
     try:
-        form_id = await backend.call(keep_form, backend.store, draft, filled.once, typed, file_ids)
+        form_id = await backend.call(keep_form, backend.store, draft, filled.token, typed, file_ids)
     except (
         HazprobeError,
         RedisError,
