@@ -60,6 +60,14 @@ class Option:
         return iter([self, Field(description=" ".join(filter(None, sentences)))])
 
 
+QUANTILES_OPTION = Option(
+    "The probabilities at which each distribution is given.",
+    "P",
+    flag="quantile",
+    label="Quantiles",
+    notation=SHARE,
+    fold=Fold.REPORT,
+)
 SIGNIFICANCE_OPTION = Option("The chance of a false alarm.", "P", notation=SHARE, fold=Fold.VERDICT)
 
 

@@ -30,7 +30,7 @@ class FilePart:
     label: str = ""
     """The label of its form field, where its name will not do."""
     check: Callable[[str, Mapping[str, Any], Sequence[Upload]], None] | None = None
-    """It refuses what is wrong with this part's files, whatever the other parts hold."""
+    """Given the part's name, the inputs and its files, it refuses what is wrong with those files alone."""
     columns: str = "tables.{}.columns"
     """The input that maps its headers. It is empty if its files are not read as `tables` says."""
 

@@ -24,7 +24,7 @@ from hazprobe.inputs.eruptions.dated_requests import EruptionOutlookRequest, Fre
 from hazprobe.io.eruptions.sources import data_for_counts, data_for_dates
 from hazprobe.processes import examples
 from hazprobe.processes.definition import FilePart, Process, Reuse
-from hazprobe.processes.file_checks import check_catalogue, check_counts
+from hazprobe.processes.eruption_files import check_catalogue, check_counts
 from hazprobe.reports.eruptions.eruption_outlook import page as eruption_outlook_page
 from hazprobe.reports.eruptions.forecast_test import page as forecast_test_page
 from hazprobe.reports.eruptions.frequency_magnitude import page as frequency_magnitude_page

@@ -11,6 +11,8 @@ from pydantic.fields import FieldInfo
 from hazprobe.errors import InputError
 from hazprobe.inputs.notations import NUMBER, WHOLE, WORDS, YES_OR_NO, Notation
 from hazprobe.inputs.options import Option
+from hazprobe.inputs.tables import TableOptions
+from hazprobe.schema import validate
 from hazprobe.wording import quoted
 
 _GROUPS = ("catalogue", "report_on", "records")
@@ -169,3 +171,9 @@ def with_values(inputs: Mapping[str, Any], values: Iterable[tuple[str, Any]]) ->
             place = place[parent]
         place[name] = value
     return changed
+
+
+def tables_of(part: str, inputs: Mapping[str, Any]) -> dict[str, TableOptions]:
+    """Return the input `tables` for one part alone, whatever else is wrong with the inputs."""
+    given = value_at(inputs, f"tables.{part}") or {}
+    return {part: validate(TableOptions, given, lambda path: f"tables.{part}.{path}".rstrip("."))}

@@ -9,7 +9,7 @@ from hazprobe.inputs.hazard.requests import ComparisonRequest, OntologicalReques
 from hazprobe.io.hazard.sources import data_for_hazard
 from hazprobe.processes import examples
 from hazprobe.processes.definition import FilePart, Process
-from hazprobe.processes.file_checks import check_model, check_records
+from hazprobe.processes.hazard_files import check_model, check_records
 from hazprobe.reports.hazard.model_comparison import page as model_comparison_page
 from hazprobe.reports.hazard.ontological_test import page as ontological_test_page
 from hazprobe.results.hazard.model_comparison import ComparisonResult

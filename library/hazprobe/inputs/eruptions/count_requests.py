@@ -35,6 +35,7 @@ from hazprobe.inputs.notations import (
     write_number,
 )
 from hazprobe.inputs.options import (
+    QUANTILES_OPTION,
     SIGNIFICANCE_OPTION,
     Fold,
     Horizon,
@@ -193,17 +194,9 @@ class FitRequest(EruptionModel):
 
     counts: Sequence[CountRow] = Field(default_factory=list, min_length=1)
     """The eruptions of each volcano, by period. Files may take their place."""
-    quantiles: Annotated[
-        list[QuantileLevel],
-        *Option(
-            "The probabilities at which each distribution is given.",
-            "P",
-            flag="quantile",
-            label="Quantiles",
-            notation=SHARE,
-            fold=Fold.REPORT,
-        ),
-    ] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=101)
+    quantiles: Annotated[list[QuantileLevel], *QUANTILES_OPTION] = Field(
+        default=[0.05, 0.5, 0.95], min_length=1, max_length=101
+    )
     report_on: ReportOn | None = None
 
     @model_validator(mode="after")

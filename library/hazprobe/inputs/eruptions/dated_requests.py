@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.catalogue import AnySizeOptions, DatedVolcano, OutlookOptions, ReportOn
 from hazprobe.inputs.eruptions.counts import Span, check_periods
-from hazprobe.inputs.notations import SHARE, SPAN
-from hazprobe.inputs.options import Fold, Horizon, Option, Seed
+from hazprobe.inputs.notations import SPAN
+from hazprobe.inputs.options import QUANTILES_OPTION, Fold, Horizon, Option, Seed
 from hazprobe.inputs.tables import Tables
 from hazprobe.limits import check_limit
 from hazprobe.schema import Model, Year, whole_number
@@ -40,17 +40,9 @@ class DatedRequest(Model):
             fold=Fold.REPORT,
         ),
     ] = None
-    quantiles: Annotated[
-        list[SampledLevel],
-        *Option(
-            "The probabilities at which each distribution is given.",
-            "P",
-            flag="quantile",
-            label="Quantiles",
-            notation=SHARE,
-            fold=Fold.REPORT,
-        ),
-    ] = Field(default=[0.05, 0.5, 0.95], min_length=1, max_length=21)
+    quantiles: Annotated[list[SampledLevel], *QUANTILES_OPTION] = Field(
+        default=[0.05, 0.5, 0.95], min_length=1, max_length=21
+    )
     draws: Annotated[
         int,
         *whole_number(400, 20_000),

@@ -60,9 +60,9 @@ _STATION_FACTS = ("lon", "lat", "vs30", "site_factor", "sensor_depth", "region")
 _LABELS = ("site", "network", "event")
 
 
-def _is_series_header(cells: Sequence[str]) -> bool:
+def _is_series_header(cells: Sequence[str], *, by_measure: bool = True) -> bool:
     words = [cell for cell in cells if cell[:1].isalpha()]  # Rows of data are wide, and mostly numbers.
-    needed = ["year"] if record_columns.lone_measure(words) else ["year", "value"]
+    needed = ["year"] if by_measure and record_columns.lone_measure(words) else ["year", "value"]
     return bool(layout_of("series", words).owner) or record_columns.has_fields(*needed)(words)
 
 
@@ -79,7 +79,7 @@ def _is_model_header(headers: Sequence[str]) -> bool:
 def _is_stations_header(headers: Sequence[str]) -> bool:
     """A flatfile names stations too, but its places may be the earthquakes'."""
     facts = [name for field in _STATION_FACTS for name in record_columns.RECORD_COLUMNS[field].headers]
-    return having(STATION_NAMES, facts)(headers) and not _is_series_header(headers)
+    return having(STATION_NAMES, facts)(headers) and not _is_series_header(headers, by_measure=False)
 
 
 _MODEL = FileKind("a hazard model", _is_model_header)
