@@ -7,11 +7,12 @@ import pytest
 
 from hazprobe.schema import validate
 from hazprobe.uploads import Upload
-from hazprobe_service.pages.checking import FormCheck, typed_in
+from hazprobe_service.pages.checking import FormCheck
 from hazprobe_service.pages.faults import Faults
 from hazprobe_service.pages.fields import form_of
 from hazprobe_service.pages.filled import Filled, as_typed
 from hazprobe_service.pages.questions import QUESTIONS, question_asked
+from hazprobe_service.pages.sent import typed_in
 from tests.live.service import ROOT
 
 LISTS = {"eruptions": "made-up-eruptions.csv", "volcanoes": "made-up-volcanoes.csv"}

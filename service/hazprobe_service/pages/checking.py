@@ -1,128 +1,18 @@
-"""From a form that a person sent to a checked job, or to all that is wrong with it."""
+"""From a form's text and files to its inputs, or to all that is wrong with them."""
 
-import asyncio
-import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
-from hazprobe.errors import HazprobeError, InputError
+from hazprobe.errors import InputError
 from hazprobe.processes.flags import with_values
 from hazprobe.schema import validate
 from hazprobe.uploads import Uploads, kept_if_small
-from hazprobe.wording import first_few, short
-from hazprobe_jobs.store.errors import InputsNotKeptError, NoSuchJobError
-from hazprobe_jobs.store.files import Draft, label_of
-from hazprobe_jobs.store.jobs import Submission
-from hazprobe_service.forms import read_form
-from hazprobe_service.intake import Order, checked
-from hazprobe_service.job_files import FilesByPart, fetched, joined, own_store, record_uploads
 from hazprobe_service.pages.faults import Faults
 from hazprobe_service.pages.fields import JSON_FIELD, Field
-from hazprobe_service.pages.filled import Filled, as_typed, in_words
-from hazprobe_service.problems import refusal_of
+from hazprobe_service.pages.filled import Filled
 from hazprobe_service.subscribers import SubscribedExecution, read_request
 
 T = TypeVar("T")
-Texts = dict[str, list[str]]
-"""The values of a form's controls but its files, by their names."""
-
-
-def check_form(filled: Filled, order: Order, body: Path) -> tuple[Filled, Submission | None]:
-    """Fill an empty form from the request's body. The order's draft then holds all the form's files."""
-    sent = asyncio.run(read_form(order.form_type or "", body))
-    uploads = {part.name: sent.pop(part.name) for part in filled.form.parts if part.name in sent}
-    texts = {name: [each.content.decode(errors="replace") for each in own] for name, own in sent.items()}
-    faults, submission = Faults(filled.form), None
-    filled.typed = typed_in(filled, texts)
-    carried = _carried(filled, texts, uploads, order.draft.owner, faults)
-    kept = _kept_files(filled, texts, uploads, order.draft, faults)
-    files = joined(kept, _new_files(uploads, order.draft, faults))
-    filled.keep(files)
-    try:
-        with fetched(kept, body) as copies:
-            check = FormCheck(filled, carried, joined(copies, uploads), faults)
-            submission = check.attempt(lambda execution: checked(order, execution, files, check.uploads))
-    except (HazprobeError, OSError) as error:
-        faults.add("", str(refusal_of(error)))
-    filled.faults = faults.in_order()
-    return filled, submission
-
-
-def typed_in(filled: Filled, texts: Texts) -> dict[str, str]:
-    """Return the text of each field. An answer about a column becomes a line of the mapping of its file."""
-    form = filled.form
-    typed = {
-        name: texts[name][0] for name in (JSON_FIELD, *(each.name for each in form.fields)) if name in texts
-    }
-    mappings = {field.flag.path: field.name for field in form.fields}
-    for name, (header, *_) in texts.items():
-        for part in form.parts:
-            if name.startswith(start := f"column-{part.name}-") and (mapping := mappings.get(part.columns)):
-                column, lines = name.removeprefix(start), typed.get(mapping, "").splitlines()
-                others = [line for line in lines if line.partition("=")[0].strip() != column]
-                typed[mapping] = "\n".join([*others, f"{column} = {header}"])
-    return typed
-
-
-def _carried(filled: Filled, texts: Texts, uploads: Uploads, owner: str, faults: Faults) -> dict[str, Any]:
-    """Return the long inputs that the form keeps from its job. A file replaces the rows of its own part."""
-    names = [name for name in texts.get("carry", ()) if name not in uploads and f"stored-{name}" not in texts]
-    if not names:
-        return {}
-    try:
-        request = own_store().request(own_store().to_rerun(owner, filled.job).id)
-    except (NoSuchJobError, InputsNotKeptError):
-        faults.add(
-            "", "The job that this form began from was deleted, and its own rows with it. Give them anew"
-        )
-        return {}
-    _, long = as_typed(filled.form, json.loads(request)["inputs"])
-    carried = {name: long[name] for name in names if name in long}
-    filled.carried = {name: in_words(value) for name, value in carried.items()}
-    return carried
-
-
-def _kept_files(filled: Filled, texts: Texts, uploads: Uploads, draft: Draft, faults: Faults) -> FilesByPart:
-    """Hold the files that are ticked or chosen from the store, but for those that a newer one replaces."""
-    store, kept = own_store().files, FilesByPart()
-    for part in filled.form.parts:
-        # Each value is a file's id and its name.
-        ticked, stored = (
-            dict(text.partition(" ")[::2] for text in texts.get(f"{kind}-{part.name}", ()))
-            for kind in ("keep", "stored")
-        )
-        new = {short(file.name) for file in uploads.get(part.name, ())}
-        if part.repeatable:
-            names = {id: name for id, name in ticked.items() if name not in stored.values()} | stored
-            names = {id: name for id, name in names.items() if name not in new}
-        elif new and stored:
-            faults.add(
-                part.name, "takes one file, and both a new and a stored one were chosen. The new one is kept"
-            )
-            names = {}
-        else:
-            names = {} if new else stored or ticked
-        sent = [file for file in store.records(names) if file.label == label_of(file.name, file.sha256)]
-        kept[part.name] = store.hold(draft, sent)
-        for file_id in names.keys() - {file.id for file in kept[part.name]}:
-            faults.add(part.name, "is no longer kept here. Choose it again", short(names[file_id]))
-            faults.leave_out(part.name)
-    return kept
-
-
-def _new_files(uploads: Uploads, draft: Draft, faults: Faults) -> FilesByPart:
-    try:
-        files = record_uploads(uploads, draft)
-        own_store().files.write(draft)
-    except HazprobeError as error:
-        faults.add("", str(refusal_of(error)))
-        for part, own in uploads.items():
-            faults.add(
-                part, "could not be kept. Choose it again", first_few([short(each.name) for each in own])
-            )
-        return {}
-    return files
 
 
 class FormCheck:
@@ -131,34 +21,32 @@ class FormCheck:
     def __init__(self, filled: Filled, carried: dict[str, Any], uploads: Uploads, faults: Faults) -> None:
         self.uploads, self._form, self._faults = uploads, filled.form, faults
         self._values: dict[Field, Any] = {}
+        self._rest = self._read_json(filled.typed.get(JSON_FIELD, "").strip() or "{}")
+        for name in carried.keys() & self._rest.inputs.keys():
+            faults.add(JSON_FIELD, "is kept from the job too. Remove one of them", name)
+        self._others = self._rest.inputs | carried
         for field in self._form.fields:
             try:
-                if (value := field.flag.read_all(filled.typed.get(field.name, ""))) is not None:
-                    self._values[field] = value
+                self._read_field(field, filled.typed.get(field.name, ""))
             except ValueError as error:
                 faults.add(
                     field.name, error.problems[0].message if isinstance(error, InputError) else str(error)
                 )
                 faults.leave_out(field.name)
-        self._rest = SubscribedExecution(inputs={})
+
+    def _read_json(self, text: str) -> SubscribedExecution:
         try:
-            self._rest = read_request(
-                (filled.typed.get(JSON_FIELD, "").strip() or "{}").encode(), JSON_FIELD, bare=True
-            )
+            return read_request(text.encode(), JSON_FIELD, bare=True)
         except InputError as error:
             for location, message in error.problems:
-                faults.add(JSON_FIELD, message, location.removeprefix(JSON_FIELD).lstrip(", "))
-        for field in self._form.fields:
-            is_given = field in self._values or field.flag.path.partition(".")[0] in {
-                *carried,
-                *self._rest.inputs,
-            }
-            if field.is_required and not (is_given or faults.has(field.name)):
-                faults.add(field.name, "is needed")
-                faults.leave_out(field.name)
-        for name in carried.keys() & self._rest.inputs.keys():
-            faults.add(JSON_FIELD, "is kept from the job too. Remove one of them", name)
-        self._others = self._rest.inputs | carried
+                self._faults.add(JSON_FIELD, message, location.removeprefix(JSON_FIELD).lstrip(", "))
+            return SubscribedExecution(inputs={})
+
+    def _read_field(self, field: Field, text: str) -> None:
+        if (value := field.flag.read_all(text)) is not None:
+            self._values[field] = value
+        elif field.is_required and field.flag.path.partition(".")[0] not in self._others:
+            raise ValueError("is needed")
 
     @property
     def execution(self) -> SubscribedExecution:
@@ -183,17 +71,13 @@ class FormCheck:
         if any(part.name in self._others for part in self._form.parts):
             return  # Typed rows may stand for any file.
         for part in self._form.parts:
-            is_absent = not any(
-                name in self.uploads or self._faults.has(name) for name in (part.name, part.instead) if name
-            )
-            if part.is_needed and is_absent:
-                other = (
-                    f", or one as “{self._form.labels[part.instead]}”"
-                    if part.instead in self._form.question.downloads
-                    else ""
-                )
-                self._faults.add(part.name, f"is needed. Choose a file{other}")
-                self._faults.leave_out(*filter(None, (part.name, part.instead)))
+            either = list(filter(None, (part.name, part.instead)))
+            if part.is_needed and not any(name in self.uploads or self._faults.has(name) for name in either):
+                advice = "is needed. Choose a file"
+                if part.instead in self._form.question.downloads:
+                    advice += f", or one as “{self._form.labels[part.instead]}”"
+                self._faults.add(part.name, advice)
+                self._faults.leave_out(*either)
 
     def _blame(self, error: InputError, part: str = "") -> set[str]:
         typed = {field.flag.path for field in self._values}
@@ -215,9 +99,8 @@ class FormCheck:
 
     def _check_files(self) -> None:
         for name, files in self.uploads.items():
-            if (check := self._form.question.process.file_parts[name].check) and not self._faults.hinders(
-                name
-            ):
+            check = self._form.question.process.file_parts[name].check
+            if check and not self._faults.hinders(name):
                 try:
                     check(name, self.execution.inputs, kept_if_small({name: files})[name])
                 except InputError as error:

@@ -115,9 +115,8 @@ class Faults:
 
     def _add_problem(self, control: str, within: str, problem: Problem) -> None:
         message = self._reworded(problem.message)
-        self._found.pop(
-            ("", within, message), None
-        )  # The check of a part tells whose it is, as for a zip's member.
+        # A part's own check tells whose a fault is, where its location did not, as for a zip's member.
+        self._found.pop(("", within, message), None)
         columns, headers = self._missing(control, problem.location)
         self._add(
             Fault(

@@ -27,10 +27,10 @@ from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
 from hazprobe_service.negotiation import wants_html
-from hazprobe_service.pages.checking import check_form
 from hazprobe_service.pages.filled import Fault, Filled, as_typed, filled_from
 from hazprobe_service.pages.layout import page, see_other
 from hazprobe_service.pages.questions import question_of
+from hazprobe_service.pages.sent import check_form
 from hazprobe_service.preferences import Prefer
 from hazprobe_service.problems import RefusalError, refusal_of
 from hazprobe_service.resources import job_list, job_status
@@ -165,10 +165,8 @@ async def _refused(request: Request, backend: Backend, draft: Draft, filled: Fil
     file_ids = [file.id for files in filled.files.values() for file in files]
     try:
         form_id = await backend.call(keep_form, backend.store, draft, filled.token, typed, file_ids)
-    except (
-        HazprobeError,
-        RedisError,
-    ) as error:  # The store can keep nothing, so this answer is the only copy.
+    except (HazprobeError, RedisError) as error:
+        # The store can keep nothing, so this answer is the only copy.
         return refusal_of(error).answer(await _form(request, backend, draft.owner, filled))
     about = f"about={filled.about}&" * bool(filled.about)
     return see_other(request, f"processes/{filled.process}?{about}form={form_id}")
