@@ -1,26 +1,34 @@
 """What the routes work with: the store, the process pool and the waiting for jobs."""
 
 import asyncio
+import fcntl
+import tempfile
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Annotated, ParamSpec, TypeVar
 
 import redis
 import structlog
 from fastapi import Depends, Request
 
+from hazprobe.results.result import FORMAT
 from hazprobe_jobs.settings import Settings
-from hazprobe_jobs.store.errors import FilesUnavailableError
+from hazprobe_jobs.store.errors import FilesUnavailableError, NoSuchJobError
 from hazprobe_jobs.store.jobs import JobStore
 from hazprobe_jobs.store.records import JobRecord
 from hazprobe_jobs.store.statistics import live_workers
+from hazprobe_jobs.store.streams import StoredValue
+from hazprobe_service.access import Caller
 from hazprobe_service.endings import Endings
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.problems import RefusalError
-from hazprobe_service.renderings import Renderings, unpack_and_render
+from hazprobe_service.renderings import Renderings, read_and_render
+from hazprobe_service.result_body import ResultBody, write_upgraded
+from hazprobe_service.spool import PREFIX
 from hazprobe_service.turns import Turns
 
 STORE_THREADS = 32
@@ -78,13 +86,37 @@ class Backend:
 
         async def make() -> bytes:
             async with self._rendering.take(record.owner):
-                stored = await self.call(self.store.compressed_result, record)
-                return await self.pool.run(unpack_and_render, function, record.process, stored, *arguments)
+                if (made := await self.pool.run(read_and_render, record, function, *arguments)) is None:
+                    raise NoSuchJobError
+                return made
 
         return await self._renderings.get(request, (record.id, function, arguments), make)
 
-    async def dismiss(self, owner: str, job_id: str) -> JobRecord:
-        record = await self.call(self.store.dismiss, owner, job_id)
+    async def result(self, record: JobRecord, request: Request | None = None) -> ResultBody:
+        """Open a successful job's result. An old one is upgraded once, for all who read it."""
+        if record.format == FORMAT:
+            return ResultBody(record, await self.call(self.store.compressed_result, record))
+        upgraded = await self._renderings.get(request, (record.id, FORMAT), partial(self._upgrade, record))
+        return ResultBody(record, StoredValue.in_memory(upgraded))
+
+    async def _upgrade(self, record: JobRecord) -> bytes:
+        async with self._rendering.take(record.owner):
+            with tempfile.NamedTemporaryFile(prefix=PREFIX) as file:
+                fcntl.flock(file, fcntl.LOCK_EX)  # as a body is, so that a killed API's is removed
+                # A process that only stands ready would take more memory than the upgrade and its readers.
+                if not await self.pool.run(write_upgraded, record, Path(file.name), ready_another=False):
+                    raise NoSuchJobError
+                return await asyncio.to_thread(file.read)
+
+    async def stream(self, blocks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """Take each block from the store only when it is wanted. A slow reader holds no thread."""
+        while (block := await self.call(lambda: next(blocks, None))) is not None:
+            if block:
+                yield block
+
+    async def dismiss(self, caller: Caller, job_id: str) -> JobRecord:
+        record = await self.call(self.store.dismiss, caller.owner, job_id)
+        caller.note_deletion("job deleted", record.owner, job_id=record.id)
         await self.sweep()
         return record
 
@@ -111,7 +143,7 @@ class Backend:
             return workers
         raise RefusalError(503, "no-worker", "No worker is up.")
 
-    async def wait(self, request: Request, owner: str, job_id: str, seconds: float) -> JobRecord:
+    async def wait(self, request: Request, owner: str | None, job_id: str, seconds: float) -> JobRecord:
         """The job's record, once it has ended, `seconds` have passed or nobody is left to tell."""
         deadline = time.monotonic() + seconds
         with self.endings.watch(job_id) as ended:

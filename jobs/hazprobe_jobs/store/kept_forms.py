@@ -34,7 +34,7 @@ def keep_form(store: JobStore, draft: Draft, token: str, typed: bytes, file_ids:
 
 def kept_form(store: JobStore, owner: str, form_id: str) -> bytes | None:
     """Return what was typed, or None if it has expired or is another owner's."""
-    if store.database.redis.hget(f"hazprobe:file:{form_id}", "owner") == owner.encode():
+    if store.files.owners([form_id]) == {form_id: owner}:
         for file in store.files.records([form_id]):
             if file.label == _LABEL:
                 return b"".join(store.files.contents.read(file))

@@ -22,7 +22,7 @@ from hazprobe_jobs.store.jobs import JobStore, Submission
 from hazprobe_jobs.store.kept_forms import keep_form, kept_form, let_go
 from hazprobe_jobs.store.records import JobRecord, Status
 from hazprobe_jobs.store.statistics import live_workers
-from hazprobe_service.access import Owner, authenticate
+from hazprobe_service.access import CurrentCaller, Owner, authenticate
 from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
@@ -186,18 +186,20 @@ async def change_page(request: Request, backend: CurrentBackend, owner: Owner, j
 
 @router.get("/jobs")
 async def jobs_page(
-    request: Request, backend: CurrentBackend, owner: Owner, query: Annotated[JobQuery, Query()]
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, query: Annotated[JobQuery, Query()]
 ) -> Response:
-    records, before = await find_jobs(backend, owner, query)
-    return page(request, "jobs", resource=job_list(request, records, before), records=records, owner=owner)
+    records, before = await find_jobs(backend, caller, query)
+    return page(
+        request, "jobs", resource=job_list(request, records, before), records=records, owner=caller.owner
+    )
 
 
 @router.get("/jobs/{jobID}")
 async def job_page(
-    request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId, follow: bool = False
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId, follow: bool = False
 ) -> Response:
     """With `follow`, it gives way to the report once there is one."""
-    record = await backend.call(backend.store.get, owner, job_id)
+    record = await backend.call(backend.store.get, caller.owner, job_id)
     if follow and record.status is Status.SUCCESSFUL:
         return see_other(request, f"jobs/{record.id}/report")
     record = await knowing_places(request, backend, record)
@@ -212,27 +214,31 @@ async def job_page(
 async def report_page(
     request: Request,
     backend: CurrentBackend,
-    owner: Owner,
+    caller: CurrentCaller,
     job_id: JobId,
     prefer: Prefer,
     download: bool = False,
 ) -> Response:
     """Without a report, the job's page says why."""
-    record = await backend.wait(request, owner, job_id, prefer.wait or 0)
+    record = await backend.wait(request, caller.owner, job_id, prefer.wait or 0)
     if record.status is not Status.SUCCESSFUL:
         return see_other(request, f"jobs/{record.id}?follow=true")
     return await get_report(request, backend, record, download)
 
 
 @router.get("/jobs/{jobID}/delete")
-async def deletion_page(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
-    return page(request, "delete", record=await backend.call(backend.store.get, owner, job_id))
+async def deletion_page(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
+) -> Response:
+    return page(request, "delete", record=await backend.call(backend.store.get, caller.owner, job_id))
 
 
 @router.post("/jobs/{jobID}/delete", dependencies=_CHANGING)
-async def delete_job(request: Request, backend: CurrentBackend, owner: Owner, job_id: JobId) -> Response:
+async def delete_job(
+    request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
+) -> Response:
     try:
-        await backend.dismiss(owner, job_id)
+        await backend.dismiss(caller, job_id)
     except NoSuchJobError:  # The job's own page says so, and can be loaded again.
         return see_other(request, f"jobs/{quote(job_id, safe='')}")
     return see_other(request, "jobs")
