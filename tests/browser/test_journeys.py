@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.live.service import ROOT
@@ -14,6 +13,13 @@ REPORT = re.compile(r"/jobs/[0-9a-f-]{36}/report$")
 def open_form(page, service, process):
     page.goto(service.url)
     page.locator(f"#{process}").get_by_text("Use your data").click()
+
+
+def sign_in(page, service, way_back):
+    page.goto(f"{service.url}/sign-in?next={way_back}")
+    page.get_by_label("Your key").fill("first-secret")
+    page.get_by_role("button", name="Sign in").click()
+    expect(page).to_have_url(f"{service.url}/{way_back}")
 
 
 def run(page):
@@ -94,12 +100,9 @@ def test_a_refused_form_is_mended_by_keyboard_and_its_job_changed_with_no_file_c
     assert tab.errors == []
 
 
-@pytest.mark.parametrize(
-    "tab", [{"http_credentials": {"username": "", "password": "first-secret"}}], indirect=True
-)
 def test_with_a_key_a_job_shows_its_progress_then_its_report_and_is_deleted_after_asking(tab, keyed_service):
     page = tab.page
-    page.goto(f"{keyed_service.url}/processes/drill")
+    sign_in(page, keyed_service, "processes/drill")
     page.get_by_text("Inputs that have no field").click()
     page.get_by_label("Other inputs").fill('{"gate": "watched"}')
     run(page)
@@ -124,12 +127,9 @@ def test_with_a_key_a_job_shows_its_progress_then_its_report_and_is_deleted_afte
     expect(page.locator("main")).to_contain_text("was deleted")
 
 
-@pytest.mark.parametrize(
-    "tab", [{"http_credentials": {"username": "", "password": "first-secret"}}], indirect=True
-)
 def test_a_page_from_elsewhere_cannot_use_the_browsers_key(tab, keyed_service, service):
     page, job = tab.page, keyed_service.submit("drill", {})
-    page.goto(f"{keyed_service.url}/jobs")
+    sign_in(page, keyed_service, "jobs")
     # The other service's /live stands for another site: it has its own origin, and no policy.
     page.goto(f"{service.url}/live")
     page.set_content(

@@ -237,9 +237,10 @@ def test_pages_need_a_key_and_keep_owners_apart(keyed_service):
     with httpx.Client(base_url=keyed_service.url, headers=headers, trust_env=False, timeout=60) as browser:
         assert "needs a key" in browser.get("/").raise_for_status().text
         for method, path in [*of_job, *others]:
-            challenges = browser.request(method, path).headers.get_list("www-authenticate")
-            assert challenges == ['Basic realm="hazprobe"', "Bearer"]
+            answer = browser.request(method, path, follow_redirects=True)
+            assert html.fromstring(answer.text).findtext(".//h1") == "Sign in"
         browser.auth = ("", "third-secret")
         assert {browser.request(*each, follow_redirects=True).status_code for each in of_job} == {404}
+        assert "needs a key" not in browser.get("/").text
         assert job not in browser.get("/jobs").raise_for_status().text
     assert job in keyed_service.http.get("/jobs", headers=BROWSER).text

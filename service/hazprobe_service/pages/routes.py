@@ -22,7 +22,7 @@ from hazprobe_jobs.store.jobs import JobStore, Submission
 from hazprobe_jobs.store.kept_forms import keep_form, kept_form, let_go
 from hazprobe_jobs.store.records import JobRecord, Status
 from hazprobe_jobs.store.statistics import live_workers
-from hazprobe_service.access import CurrentCaller, Owner, authenticate
+from hazprobe_service.access import CurrentCaller, Owner, OwnPage, authenticate
 from hazprobe_service.backend import Backend, CurrentBackend
 from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
@@ -32,7 +32,7 @@ from hazprobe_service.pages.layout import page, see_other
 from hazprobe_service.pages.questions import question_of
 from hazprobe_service.pages.sent import check_form
 from hazprobe_service.preferences import Prefer
-from hazprobe_service.problems import RefusalError, refusal_of
+from hazprobe_service.problems import refusal_of
 from hazprobe_service.resources import job_list, job_status
 from hazprobe_service.routes import discovery
 from hazprobe_service.routes.jobs import JobId, find_jobs, knowing_places
@@ -53,15 +53,8 @@ class _PageRoute(APIRoute):
         return Match.NONE, {}
 
 
-async def _from_own_page(request: Request) -> None:
-    """`Gate` has refused any other origin. A form that names none could be anyone's."""
-    if "origin" not in request.headers:
-        raise RefusalError(403, "foreign-origin", "A form is taken only from hazprobe's own pages.")
-
-
 router = APIRouter(route_class=_PageRoute, include_in_schema=False)
 _KEYED = [Depends(authenticate)]
-_CHANGING = [Depends(_from_own_page)]
 
 
 @router.get("/")
@@ -108,7 +101,7 @@ async def _form(
     return page(request, "form", resource=resource, filled=filled, stored=stored, has_expired=has_expired)
 
 
-@router.post("/processes/{processID}", dependencies=_CHANGING)
+@router.post("/processes/{processID}", dependencies=[OwnPage])
 async def submit_form(
     request: Request,
     backend: CurrentBackend,
@@ -233,7 +226,7 @@ async def deletion_page(
     return page(request, "delete", record=await backend.call(backend.store.get, caller.owner, job_id))
 
 
-@router.post("/jobs/{jobID}/delete", dependencies=_CHANGING)
+@router.post("/jobs/{jobID}/delete", dependencies=[OwnPage])
 async def delete_job(
     request: Request, backend: CurrentBackend, caller: CurrentCaller, job_id: JobId
 ) -> Response:
