@@ -33,6 +33,7 @@ from hazprobe_service.job_files import (
     record_uploads,
     with_earlier_fit,
 )
+from hazprobe_service.pages.job_settings import settings_of
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.spool import spooled
 from hazprobe_service.subscribers import SubscribedExecution, read_request
@@ -135,6 +136,7 @@ def checked(order: Order, execution: SubscribedExecution, files: FilesByPart, up
         callbacks=callbacks,
         base_url=order.base_url if callbacks else "",
         estimate=estimate,
+        settings=settings_of(process.id, inputs),
     )
 
 

@@ -1,11 +1,14 @@
 """The pages, as HTTP: who gets them, what their forms send, and who may send one."""
 
+import re
+
 import httpx
 import pytest
 from lxml import html
 
 from hazprobe_service.pages.fields import form_of
 from hazprobe_service.pages.questions import QUESTIONS
+from tests.live.examples import TABLE_1
 from tests.live.service import ROOT
 
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -244,3 +247,13 @@ def test_pages_need_a_key_and_keep_owners_apart(keyed_service):
         assert "needs a key" not in browser.get("/").text
         assert job not in browser.get("/jobs").raise_for_status().text
     assert job in keyed_service.http.get("/jobs", headers=BROWSER).text
+
+
+def test_the_list_of_jobs_shows_their_settings_and_marks_those_that_differ(service):
+    for years in (30, 50):
+        service.result(service.submit("posterior", TABLE_1 | {"horizon_years": years}))
+
+    page = service.http.get("/jobs", params={"limit": 2, "processID": "posterior"}, headers=BROWSER).text
+
+    assert re.findall("<b>(.*?)</b>", page) == ["Horizon, in years: 50", "Horizon, in years: 30"]
+    assert page.count("Periods: 1600-1799: 0 to 0.9; 1800-2010: 0.9") == 2

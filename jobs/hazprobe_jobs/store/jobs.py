@@ -51,6 +51,7 @@ class Submission:
     base_url: str = ""
     estimate: float = 0
     """The seconds of computing that the process foresees."""
+    settings: Sequence[tuple[str, str]] = ()
 
     @property
     def reservation(self) -> int:
@@ -174,6 +175,7 @@ class JobStore:
             estimate=round(1000 * submission.estimate),
             idempotency=Idempotency(key=_owned(owner, key), request=submission.digest) if key else None,
             files=[short(name) for name in submission.files[:MOST_FILE_NAMES]] or None,
+            settings=list(submission.settings) or None,
             file_count=len(submission.files),
             callbacks=dict(submission.callbacks),
             base_url=submission.base_url,

@@ -97,6 +97,8 @@ class JobRecord(BaseModel):
     files: list[str] | None = None
     """The names of the first few uploaded files. Never empty: Lua would write that as an object."""
     file_count: int = 0
+    settings: list[tuple[str, str]] | None = None
+    """The labels and values of the inputs that were given, as a person reads them. Never empty either."""
     first_sentence: str | None = None
     """Of the result's summary. Jobs that were stored in format 1 may lack this and `files`."""
     outputs: dict[str, str] = {}

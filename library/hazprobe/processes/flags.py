@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
@@ -107,12 +108,17 @@ class Keyword(NamedTuple):
 
     def meaning(self, given: Any) -> Any:
         """Return a value as the request would hold it."""
-        adapter = TypeAdapter[Any](self.field.rebuild_annotation())
+        adapter = _adapter_of(self.field)
         return adapter.dump_python(adapter.validate_python(given), warnings=False)
 
     @property
     def _lists(self) -> list[bool]:
         return [get_origin(each) in (list, Sequence) for each in members(self.field.annotation)]
+
+
+@cache
+def _adapter_of(field: FieldInfo) -> TypeAdapter[Any]:
+    return TypeAdapter[Any](field.rebuild_annotation())
 
 
 def members(annotation: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -88,10 +89,15 @@ def as_typed(form: Form, inputs: Mapping[str, Any]) -> tuple[dict[str, str], dic
         if given is not None and (text := field.flag.write_all(given)) and len(text) <= LONGEST_TEXT:
             typed[field.name] = text
             _remove(rest, field.flag.path.split("."))
-    long = {name: value for name, value in rest.items() if len(json.dumps(value)) > LONGEST_JSON}
+    long = {name: value for name, value in rest.items() if _is_long(value)}
     if shown := {name: value for name, value in rest.items() if name not in long}:
         typed[JSON_FIELD] = json.dumps(shown, ensure_ascii=False)
     return typed, long
+
+
+def _is_long(value: Any) -> bool:
+    """Only its beginning is written, since it may be a table of a million rows."""
+    return any(length > LONGEST_JSON for length in accumulate(map(len, json.JSONEncoder().iterencode(value))))
 
 
 def _remove(inputs: dict[str, Any], steps: list[str]) -> None:

@@ -28,6 +28,7 @@ from hazprobe_service.intake import Order, receive
 from hazprobe_service.job_query import JobQuery
 from hazprobe_service.negotiation import wants_html
 from hazprobe_service.pages.filled import Fault, Filled, as_typed, filled_from
+from hazprobe_service.pages.job_settings import shared_settings
 from hazprobe_service.pages.layout import page, see_other
 from hazprobe_service.pages.questions import question_of
 from hazprobe_service.pages.sent import check_form
@@ -182,9 +183,8 @@ async def jobs_page(
     request: Request, backend: CurrentBackend, caller: CurrentCaller, query: Annotated[JobQuery, Query()]
 ) -> Response:
     records, before = await find_jobs(backend, caller, query)
-    return page(
-        request, "jobs", resource=job_list(request, records, before), records=records, owner=caller.owner
-    )
+    resource, shared = job_list(request, records, before), shared_settings(records)
+    return page(request, "jobs", resource=resource, records=records, shared=shared, owner=caller.owner)
 
 
 @router.get("/jobs/{jobID}")
