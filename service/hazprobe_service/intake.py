@@ -33,6 +33,7 @@ from hazprobe_service.job_files import (
     record_uploads,
     with_earlier_fit,
 )
+from hazprobe_service.pages.job_settings import settings_of
 from hazprobe_service.pool import ProcessPool
 from hazprobe_service.spool import spooled
 from hazprobe_service.subscribers import SubscribedExecution, read_request
@@ -99,7 +100,6 @@ def check(order: Order, body: Path) -> Submission:
 
 def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads, body: Path) -> Submission:
     process, draft, inputs = PROCESSES[order.process], order.draft, dict(execution.inputs)
-    callbacks = execution.subscriber.callbacks(own_settings()) if execution.subscriber else {}
     links = inputs.pop(FILES_INPUT, {})
     named = named_files(
         process, dict.fromkeys(process.file_parts) if links is None else links, draft, order.base_url
@@ -109,9 +109,15 @@ def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads
         named |= inherited
     files = joined(named, record_uploads(uploads, draft))
     with fetched(named, body) as copies:
-        uploads = joined(copies, uploads)
-        digest = _digest(process.id, inputs, execution, uploads) if order.needs_digest else ""
-        job = with_earlier_fit(process, process.prepare(inputs, uploads), draft)
+        return checked(order, execution.model_copy(update={"inputs": inputs}), files, joined(copies, uploads))
+
+
+def checked(order: Order, execution: SubscribedExecution, files: FilesByPart, uploads: Uploads) -> Submission:
+    """`files` are the records of `uploads`, and the order's draft holds them."""
+    process, draft, inputs = PROCESSES[order.process], order.draft, dict(execution.inputs)
+    callbacks = execution.subscriber.callbacks(own_settings()) if execution.subscriber else {}
+    digest = _digest(process.id, inputs, execution, uploads) if order.needs_digest else ""
+    job = with_earlier_fit(process, process.prepare(inputs, uploads), draft)
     estimate = process.estimate(job)
     _check_time(estimate, own_settings().max_job_seconds)
     own_store().files.write(draft)
@@ -130,6 +136,7 @@ def submission_of(order: Order, execution: SubscribedExecution, uploads: Uploads
         callbacks=callbacks,
         base_url=order.base_url if callbacks else "",
         estimate=estimate,
+        settings=settings_of(process.id, inputs),
     )
 
 
