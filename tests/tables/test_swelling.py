@@ -77,9 +77,10 @@ def test_the_members_of_wide_objects_count_too():
 
 
 def with_entities():
-    return b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY a "">]>' + station_xml(
-        (b'<Station code="a"/>' + b"&a;" * 8) * 20_000
-    )
+    """A long name spreads the references thinly, so that no one piece of the text has too many."""
+    name = b"a" * 40
+    stations = station_xml((b'<Station code="a"/>' + b"&%b;" % name * 50) * 600)
+    return b'<?xml version="1.0"?><!DOCTYPE a [<!ENTITY %b "">]>%b' % (name, stations)
 
 
 HOLLOW = {

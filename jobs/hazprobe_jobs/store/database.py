@@ -75,13 +75,10 @@ class Database:
         return key, staged, value[staged * CHUNK_BYTES :]
 
     def read(self, key: str) -> bytes:
-        return decompress(self.read_compressed(key))
-
-    def read_compressed(self, key: str) -> bytes:
         chunks = [self.redis.lindex(key, index) for index in range(self.redis.llen(key))]
         if not chunks or None in chunks:
             raise NoSuchJobError
-        return b"".join(chunks)
+        return decompress(b"".join(chunks))
 
     def durability_faults(self) -> list[str]:
         """The settings under which this Redis could lose an acknowledged job."""
