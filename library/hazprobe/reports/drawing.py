@@ -1,11 +1,13 @@
 """Charts drawn as SVG or PNG. Only this module loads matplotlib."""
 
 import io
+import re
 import warnings
 from typing import Any
 
 import matplotlib.style
 from lxml import etree
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -16,6 +18,8 @@ from hazprobe.reports.page import Chart
 from hazprobe.reports.policy import TEMPLATES
 
 _TITLE_INCHES = 0.25
+_FINER_THAN_SEEN = re.compile(r"(?<=\.\d\d)\d+")
+"""Digits beyond a hundredth of a point, which would make up a third of a map's file."""
 _OWN_FONT = "DejaVu Sans"
 
 # A PNG needs its letters on this machine. matplotlib's own font lacks the scripts of East and South Asia.
@@ -46,6 +50,8 @@ def svg(chart: Chart, *, titled: bool, narrow: bool = False) -> bytes:
     """Write attributes in place of styles, which the report's policy forbids. `narrow` suits a phone."""
     saved = _saved(chart, [], titled=titled, narrow=narrow, format="svg", metadata={"Date": None})
     root = etree.fromstring(saved)
+    for path in root.iter("{*}path"):
+        path.set("d", " ".join(_FINER_THAN_SEEN.sub("", path.get("d", "")).split()))
     etree.strip_elements(root, "{*}metadata", "{*}style", etree.Comment)
     for element in root.iter():
         for declaration in filter(None, element.attrib.pop("style", "").split(";")):
@@ -70,12 +76,17 @@ def _saved(
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((width, chart.height + titled * _TITLE_INCHES))
         # The margin on the left is for long names, which grow where the page enlarges a figure's text.
-        figure.set_layout_engine(_SteadyLayout(rect=(0.025, 0, 0.975, 1)))
+        figure.set_layout_engine(layout := _SteadyLayout(rect=(0.025, 0, 0.975, 1)))
         chart.draw(figure)
         if narrow:
             axes.wrap_text(figure)
         if titled:
             _add_title(figure, chart.title)
+        if options["format"] == "svg":
+            # `savefig` would draw the whole figure once more, only to lay it out.
+            FigureCanvasSVG(figure).figure.set_dpi(72)
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         content = io.BytesIO()
         figure.savefig(content, **options)
     return content.getvalue()

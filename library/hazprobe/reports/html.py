@@ -3,10 +3,12 @@
 from markupsafe import Markup
 
 from hazprobe.reports.drawing import svg
+from hazprobe.reports.opening import gravest_first, sentences_by_topic
 from hazprobe.reports.page import OPEN_ROWS, Chart, Page
 from hazprobe.reports.policy import CONTENT_SECURITY_POLICY, STYLE_SHEET, TEMPLATES
 from hazprobe.reports.provenance import JobStamp, Provenance
 from hazprobe.reports.templating import environment
+from hazprobe.reports.terms import terms_of
 from hazprobe.results.outputs import TITLES
 from hazprobe.results.result import Result
 
@@ -20,17 +22,13 @@ _ENVIRONMENT = environment(TEMPLATES)
 _ENVIRONMENT.filters |= {"svg": _inline, "kind": lambda block: type(block).__name__}
 
 
-def _without_warnings(result: Result) -> str:
-    """Some summaries end with their warnings, which the page is about to show anyway."""
-    warnings = {warning.message for warning in result.warnings}
-    return " ".join(sentence for sentence in result.sentences if sentence not in warnings)
-
-
 def write_html(result: Result, page: Page, provenance: Provenance, job: JobStamp | None) -> str:
     return _ENVIRONMENT.get_template("report.html").render(
         page=page,
         result=result,
-        summary=_without_warnings(result),
+        said=sentences_by_topic(result, page),
+        warnings=gravest_first(result.warnings),
+        terms=terms_of(page, result.summary),
         figures=list(page.charts()),
         provenance=provenance,
         job=job,

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
-from itertools import chain
-from typing import Any, Generic, Literal, TypeVar
+from itertools import chain, groupby
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from hazprobe.reports.axes import Figure as Figure
 from hazprobe.reports.axes import Panel as Panel
+from hazprobe.results.topics import Topic
+from hazprobe.spelling import without_accents
 
 ItemT = TypeVar("ItemT")
 ColumnKind = Literal["number", "text", "code", "outcome"]
@@ -92,7 +94,40 @@ class Hidden:
     blocks: Sequence["Block"]
 
 
-Block = str | Table[Any] | Chart | Hidden | None
+class Entry(NamedTuple):
+    name: str
+    about: str
+    cells: Sequence[Sequence[str]]
+    """Each cell has a figure, and then the lines that stand under it."""
+    flag: str = ""
+
+
+@dataclass(frozen=True)
+class Directory:
+    """Entries to look up by name. Only the first `MOST_ROWS` of them are on the page."""
+
+    noun: str
+    headings: Sequence[str]
+    entries: Sequence[Entry]
+
+    @property
+    def left_out(self) -> int:
+        return max(len(self.entries) - MOST_ROWS, 0)
+
+    def groups(self) -> list[tuple[str, list[Entry]]]:
+        """Return the entries from A to Z: by their initial if they are many, and else under no label."""
+        shown = sorted(self.entries[:MOST_ROWS], key=_spelling)
+        if len(shown) <= OPEN_ROWS:
+            return [("", shown)]
+        return [(initial, list(own)) for initial, own in groupby(shown, lambda each: _spelling(each)[0])]
+
+
+def _spelling(entry: Entry) -> tuple[str, str]:
+    plain = without_accents(entry.name).upper()
+    return plain[0] if "A" <= plain[:1] <= "Z" else "other signs", plain
+
+
+Block = str | Table[Any] | Chart | Hidden | Directory | None
 """Text is a paragraph. None stands for a block that this result has no use for."""
 
 
@@ -102,9 +137,15 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+    topic: Topic | None = None
+    """The result's sentences on this topic open the section."""
 
     def __post_init__(self) -> None:
         self.blocks = [block for block in self.blocks if not isinstance(block, Table) or block.rows]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.blocks)
 
 
 @dataclass(frozen=True)
@@ -119,9 +160,18 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """What was tested or fitted. A fact with no value is left out."""
+
+    title: str
+    facts: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Page:
     title: str
     finding: Finding
+    scope: Scope
     sections: Sequence[Section]
     method: str
     """The published method, with its source."""

@@ -11,9 +11,10 @@ from typing import Any
 from hazprobe.reports.page import Block, Table
 from hazprobe.results.result import Result
 from hazprobe.uploads import FileDigest
-from hazprobe.wording import short
+from hazprobe.wording import listed, short
 
 _MOST_NAMED_FILES = 12
+_MOST_LISTED_FILES = 5
 _LINE = 84
 
 
@@ -53,6 +54,16 @@ def provenance(process_id: str, inputs: Container[str], result: Result) -> Prove
         inputs=_laid_out(_without_bulk(settings)),
         fingerprints=table if digests else None,
     )
+
+
+def files_named(result: Result, *parts: str) -> str:
+    """Return the names of the files that were given as these parts, or the first few of many."""
+    names = [
+        short(file["name"], 60) for part in parts for file in result.settings["files"] if file["part"] == part
+    ]
+    if len(names) > _MOST_LISTED_FILES:
+        names[_MOST_LISTED_FILES - 1 :] = [f"{len(names) - _MOST_LISTED_FILES + 1:,} more"]
+    return listed(names) if names else ""
 
 
 def _title(file: FileDigest) -> str:

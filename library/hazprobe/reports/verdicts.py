@@ -57,6 +57,11 @@ def p_note(significance: float) -> str:
     )
 
 
+def table_note(column: str = "p_value") -> str:
+    """Say why table.csv seems to have another P."""
+    return f"In table.csv this P is decision_p_value, and {column} is that of one test alone."
+
+
 def _detected(power: Power, alternative: str) -> tuple[str, str]:
     """Describe the multiples of the rate that would be detected, below 1 and above it."""
 
@@ -77,7 +82,8 @@ def power_section(powers: Sequence[NamedPower], alternative: str, reference: str
     table.note = (
         f"Multiples of {reference} rate. “None”: no error on that side would be found so often. {note}"
     )
-    return Section("What the test could have detected", [_power_chart(powers, alternative, reference), table])
+    chart = _power_chart(powers, alternative, reference)
+    return Section("What the test could have detected", [chart, table], "power")
 
 
 def _power_chart(powers: Sequence[NamedPower], alternative: str, reference: str) -> Block:

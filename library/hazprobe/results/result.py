@@ -18,6 +18,7 @@ from hazprobe.notices import Notice
 from hazprobe.results.geojson import feature_collection
 from hazprobe.results.outputs import ASKED_BY, DRAWS, EVENTS, read_draws, read_events
 from hazprobe.results.stored_formats import FROM_FORMAT_1, finding_of_format_2
+from hazprobe.results.topics import Detail, Sentence, Topic
 from hazprobe.schema import Model
 from hazprobe.significance.tails import Alternative
 from hazprobe.uploads import FileDigest
@@ -58,6 +59,8 @@ class Result(Model):
     """The finding in one or two sentences, of 240 characters at most."""
     sentences: list[str] = []
     """The summary, point by point. The first is the headline."""
+    topics: list[Topic] = []
+    """What each of `sentences` is about. The `main` ones are the finding and its caveats."""
     warnings: list[Notice]
     version: str = Field(default=VERSION)
     """The version of hazprobe that computed this."""
@@ -79,9 +82,10 @@ class Result(Model):
             fields |= finding_of_format_2(fields, LONGEST_HEADLINE)
         return fields
 
-    def stating(self, sentences: Iterable[str]) -> Self:
+    def stating(self, sentences: Iterable[Sentence]) -> Self:
         """Return this result with its finding, whose first sentence is the headline."""
-        self.sentences = list(sentences)
+        said = [Detail("main", each) if isinstance(each, str) else each for each in sentences]
+        self.topics, self.sentences = [each.topic for each in said], [each.text for each in said]
         self.headline, self.summary = self.sentences[0], " ".join(self.sentences)
         return self
 

@@ -38,7 +38,7 @@ def points(panel, label):
         ("one quiet volcano, all fixed", ["ranking", "new-volcano"]),
         ("verified", ["qq", "ecdf-difference", "coverage"]),
         ("line-up", ["lineup", "largest-count", "checks"]),
-        ("forecast missed", ["predictive", "power"]),
+        ("forecast missed", ["predictive", "power", "map"]),
         ("named network", ["bias", "map", "survival", "power", "curves", "experts"]),
         (
             "standing test",
@@ -115,7 +115,8 @@ def test_a_network_across_the_180th_meridian_stays_together_with_each_site_marke
         [test["lon"] % 360, test["lat"]] for test in tests[:2]
     ]
     key = [text.get_text() for text in panel.figure.legends[0].get_texts()]
-    assert {"None seen (1)", "2 to 5 times (1)"} <= set(key)
+    assert {"No exceedance (1)", "2 to 5 times (1)"} <= set(key)
+    assert not any((marks.get_facecolor() == 1).all() for marks in panel.collections[:-1]), "a hollow mark"
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import sys
 import pytest
 from lxml import html
 
+from hazprobe.findings.scores import NATS
 from hazprobe.processes.registry import PROCESSES
 from hazprobe.processes.rendering import figure_names, page_of, render_report
 from hazprobe.reports.policy import CONTENT_SECURITY_POLICY
@@ -33,10 +34,19 @@ def test_every_process_has_a_case_here():
 def test_a_page_runs_from_finding_to_provenance_and_stands_alone(case):
     found, result = page(case), json.loads(stored(case)[1])
     order = [section.get("id") for section in found.xpath("//main/section")]
-    assert (order[:2], order[-1]) == (["finding", "warnings"], "repeat")
-    assert [each.text.strip() for each in found.find_class("warning")] == [
+    opening = [name for name in ("finding", "scope", "points", "warnings") if name in order]
+    assert (order[:2], order[: len(opening)], order[-1]) == (["finding", "scope"], opening, "repeat")
+    assert sorted(each.text.strip() for each in found.find_class("warning")) == sorted(
         warning["message"] for warning in result["warnings"]
-    ]
+    )
+    assert len(found.xpath("//*[@id='points']//li")) <= 7
+    text = found.text_content()
+    for topic, sentence in list(zip(result["topics"], result["sentences"], strict=True))[1:]:
+        assert topic == "tabulated" or sentence in text
+    assert all(
+        NATS in each.text_content() for each in found.xpath("//p | //li") if "nats" in each.text_content()
+    )
+    assert set(found.xpath("//nav//@href")) <= {f"#{name}" for name in order}
     assert found.xpath("//figcaption//code/text()") == figure_names(*stored(case))
     assert found.xpath("//meta[@http-equiv]/@content") == [CONTENT_SECURITY_POLICY]
     assert not found.xpath("//script | //*[@src] | //*[@style]")
@@ -80,7 +90,7 @@ def test_a_p_value_of_zero_and_a_test_without_power_are_explained():
 
 
 def test_rows_are_judged_on_their_own_side_and_the_least_likely_come_first():
-    rows = rows_of(page("named network"), "Each row, the least likely first")
+    rows = rows_of(page("named network"), "Each station, the least likely first")
     assert [(row[0], row[-1]) for row in rows[:2]] == [("<script>", "Too many"), ("$x^", "Too few")]
     assert len(rows) == 200
     assert {row[-1] for row in rows[2:]} == {"Consistent"}

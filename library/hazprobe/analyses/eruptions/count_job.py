@@ -26,6 +26,7 @@ from hazprobe.inputs.eruptions.counts import CountRow, LaterCountRow, Period, Sp
 from hazprobe.notices import Notice, WarningCode, ignored_inputs
 from hazprobe.results.eruptions.fit import DataTotals, DatedRecord
 from hazprobe.results.result import settings_of
+from hazprobe.results.topics import Sentence
 from hazprobe.schema import Model
 from hazprobe.uploads import FileDigest, file_digests
 
@@ -75,7 +76,7 @@ class CountJob(Model, Generic[RequestT]):
             "intake": self.intake,
         }
 
-    def with_refit(self, sentences: Iterable[str]) -> list[str]:
+    def with_refit(self, sentences: Iterable[Sentence]) -> list[Sentence]:
         """A cut changes what a check means, so it is told right after the headline."""
         headline, *rest = sentences
         return [headline, *self.refit, *rest]

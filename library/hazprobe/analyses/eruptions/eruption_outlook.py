@@ -151,6 +151,9 @@ def merge(job: OutlookJob, parts: Sequence[DatedPart]) -> results.EruptionOutloo
         chance_error=fitted.chance_error,
         intake=job.intake,
     )
+    if len(result.volcanoes) == 1:
+        # The total's interval is from draws, and would differ a little from the same one of the volcano.
+        result.forecast.any_interval = result.volcanoes[0].interval
     if request.simulations:
         check_simulated_eruptions(request.simulations * result.forecast.expected_eruptions)
         result.add_output(EVENTS, write_events(_events(fitted), result.volcanoes))

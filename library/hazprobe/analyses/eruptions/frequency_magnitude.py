@@ -178,5 +178,9 @@ def merge(job: SizesJob, parts: Sequence[DatedPart]) -> results.FrequencyMagnitu
             "long_run_from": result.long_run_from,
         }
         result.add_output(DRAWS, write_draws(rates, result.volcanoes, MIN_VEI, about))
+    if len(result.volcanoes) == 1:
+        # The totals' intervals are from draws, and would differ a little from the same ones of the volcano.
+        for total, own in zip(result.sizes, result.volcanoes[0].sizes, strict=True):
+            total.any_interval = own.interval
     result.attachments[FIT] = fitted.kept()
     return result.stating(sentences(result))

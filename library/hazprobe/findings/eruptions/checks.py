@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from hazprobe.findings.scores import NATS
 from hazprobe.inputs.eruptions.count_requests import ForecastTestRequest, VerificationRequest
 from hazprobe.notices import Notice, WarningCode
 from hazprobe.results.eruptions.fit import DATE_TESTS
 from hazprobe.results.eruptions.forecast_test import ForecastTestResult
 from hazprobe.results.eruptions.model_check import ModelCheckResult
 from hazprobe.results.eruptions.verification import VerificationResult
+from hazprobe.results.topics import Detail, Sentence
 from hazprobe.significance.power import Power
 from hazprobe.wording import expected_count, listed, p_statement
 
@@ -47,7 +49,7 @@ def verification_notices(request: VerificationRequest, passed: bool) -> Iterator
         )
 
 
-def model_check_sentences(result: ModelCheckResult, significance: float) -> Iterator[str]:
+def model_check_sentences(result: ModelCheckResult, significance: float) -> Iterator[Sentence]:
     """Yield the finding, without giving away the real volcano's position in the line-up."""
     yield result.subject.headline(
         lambda subject: (
@@ -72,7 +74,7 @@ def model_check_sentences(result: ModelCheckResult, significance: float) -> Iter
         "if you can pick it out, the model misses something."
     )
     if result.intake:
-        yield result.intake.summary
+        yield Detail("data", result.intake.summary)
 
 
 def model_check_notices(result: ModelCheckResult, significance: float, *, can_fail: bool) -> Iterator[Notice]:
@@ -90,7 +92,7 @@ def model_check_notices(result: ModelCheckResult, significance: float, *, can_fa
         )
 
 
-def forecast_test_sentences(request: ForecastTestRequest, result: ForecastTestResult) -> Iterator[str]:
+def forecast_test_sentences(request: ForecastTestRequest, result: ForecastTestResult) -> Iterator[Sentence]:
     total, quiet = result.total, result.quiet
     yield (
         f"The forecast for {result.later.label} is {'' if result.rejected else 'not '}rejected "
@@ -108,10 +110,10 @@ def forecast_test_sentences(request: ForecastTestRequest, result: ForecastTestRe
     if (gain := result.information_gain_per_eruption) is not None and abs(gain) > 1e-6:
         yield (
             f"The ranking of the volcanoes did {'better' if gain > 0 else 'worse'} than equal rates, "
-            f"by {abs(gain):.2g} nats an eruption."
+            f"by {abs(gain):.2g} nats an eruption. {NATS}"
         )
     if result.intake:
-        yield result.intake.summary
+        yield Detail("data", result.intake.summary)
 
 
 def forecast_test_notices(request: ForecastTestRequest, result: ForecastTestResult) -> Iterator[Notice]:

@@ -8,8 +8,8 @@ from hazprobe.notices import Notice, WarningCode
 from hazprobe.results.distributions import SampledDistribution
 from hazprobe.results.eruptions import frequency_magnitude as results
 from hazprobe.results.eruptions.frequency_magnitude import FrequencyMagnitudeResult, size_words
-from hazprobe.results.eruptions.ranking import in_eruption_sentence
 from hazprobe.results.eruptions.subject import Subject, some_of
+from hazprobe.results.topics import Detail, Sentence
 from hazprobe.wording import counted, exact, expected_count, listed, number, p_statement, percent, span_label
 
 _LONGEST_YEARS = 1e8
@@ -35,6 +35,8 @@ def place_of(result: FrequencyMagnitudeResult, subject: Subject | None = None) -
     subject, volcanoes = subject or result.subject, counted(len(result.volcanoes), "volcano", "volcanoes")
     if subject.volcanoes and not subject.places:
         return some_of([volcano.name or volcano.id or "" for volcano in result.volcanoes])
+    if len(result.volcanoes) == 1:
+        return subject.among(1)
     return volcanoes + subject.where if subject.where else f"the catalogue's {volcanoes}"
 
 
@@ -68,22 +70,24 @@ def main_finding(result: FrequencyMagnitudeResult, subject: Subject) -> str:
     return f"Eruptions of {size_words(size.min_vei)} at {where}, on the record up to {record}: about {median}"
 
 
-def sentences(result: FrequencyMagnitudeResult) -> Iterator[str]:
+def sentences(result: FrequencyMagnitudeResult) -> Iterator[Sentence]:
     years = years_named(result.starts, result.horizon_years, result.asked_in)
     leading = result.sizes[results.LEADING_SIZE]
     chance = f"The chance of one in {years} is {percent(leading.any_probability)}."
-    yield result.subject.headline(lambda subject: f"{main_finding(result, subject)}. {chance}")
+    complete, activity = result.complete_period, result.activity
+    asides = activity.in_eruption_asides(complete.end)
+    yield result.subject.headline(lambda subject: f"{main_finding(result, subject)}. {chance}", asides, "; ")
     interval = result.sizes[0].rate.interval_name
     rates = [(size_words(size.min_vei), *how_often(size.rate)) for size in result.sizes]
-    yield (
+    yield Detail(
+        "tabulated",
         f"Eruptions at {place_of(result)} in the long run, as medians{interval and f' ({interval})'}: "
         + "; ".join(f"{size}, {median}{ends and f' ({ends})'}" for size, median, ends in rates)
-        + "."
+        + ".",
     )
     if unseen := [size.min_vei for size in result.sizes if size.min_vei > result.largest_vei]:
         yield f"The fit has seen no eruption of {size_words(unseen[0])}, so from there up the priors decide."
     yield from _sensitivity(result)
-    complete = result.complete_period
     missed = [size_words(size.min_vei) for size in complete.sizes if size.decision.rejected]
     yield (
         f"The fitted rates {'disagree' if missed else 'agree'} with the record of "
@@ -101,8 +105,7 @@ def sentences(result: FrequencyMagnitudeResult) -> Iterator[str]:
         )
     else:
         yield from advice_on_first_year(result.starts, result.asked_in)
-    if erupting := [volcano.name or volcano.id for volcano in result.volcanoes if volcano.erupting]:
-        yield in_eruption_sentence(erupting, len(erupting), complete.end)
-    yield result.intake.summary
+    yield from activity.in_eruption_sentence(complete.end)
+    yield Detail("data", result.intake.summary)
     if unknown := sum(cell.unknown_size for cell in result.recording):
-        yield f"Those of unknown size ({unknown:,} at the reported volcanoes) count as small."
+        yield Detail("data", f"Those of unknown size ({unknown:,} at the reported volcanoes) count as small.")

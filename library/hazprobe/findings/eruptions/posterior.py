@@ -11,6 +11,7 @@ from hazprobe.results.eruptions.fit import volcano_name
 from hazprobe.results.eruptions.posterior import Forecast, Margin, PosteriorResult, Volcano
 from hazprobe.results.eruptions.ranking import Ranking
 from hazprobe.results.eruptions.subject import Subject
+from hazprobe.results.topics import Detail, Sentence
 from hazprobe.wording import counted, digits_for, exact, expected_count, listed, number, p_statement, percent
 
 _LONG_TAIL = 3
@@ -90,14 +91,15 @@ def _total_rate(total: Distribution) -> Iterator[str]:
         ends = total.interval_text(partial(number, digits=digits))
         span = ends and f" ({total.interval_name} {ends})"
         once = f", or one in {number(1 / median, digits)} years" * (median < 1)
-        yield f"The total rate there is {number(median, digits)} a year{span}{once}."
+        yield f"The total rate there has a median of {number(median, digits)} a year{span}{once}."
 
 
-def _estimates(result: PosteriorResult, where: str) -> Iterator[str]:
+def _estimates(result: PosteriorResult, where: str) -> Iterator[Sentence]:
     forecast, quiet = result.forecast, result.forecast.quiet
-    yield (
+    yield Detail(
+        "fit",
         f"The share of active volcanoes is {_estimate(result.parameters.active_share)}, "
-        f"and their mean rate is {_estimate(result.parameters.mean_rate, ' a year')}."
+        f"and their mean rate is {_estimate(result.parameters.mean_rate, ' a year')}.",
     )
     within, chance = f"Within {counted(forecast.horizon_years, 'year')}", percent(forecast.any_probability)
     if is_led_by_tail(forecast.rate):
@@ -113,9 +115,10 @@ def _estimates(result: PosteriorResult, where: str) -> Iterator[str]:
             f"{number(forecast.rate_at_most, 2)} a year (a 95% upper limit)."
         )
     if quiet.volcanoes:
-        yield (
+        yield Detail(
+            "tabulated",
             f"Among the {quiet.volcanoes:,} with no recorded eruption, "
-            f"the chance of one is {percent(quiet.any_probability)}."
+            f"the chance of one is {percent(quiet.any_probability)}.",
         )
 
 
@@ -134,6 +137,7 @@ def main_finding(result: PosteriorResult, subject: Subject) -> str:
     within, chance = f"within {counted(forecast.horizon_years, 'year')}", percent(forecast.any_probability)
     volcanoes = counted(forecast.volcanoes, "volcano", "volcanoes") + subject.where
     if is_decided_by_bound(forecast):
+        volcanoes = subject.among(1) if forecast.volcanoes == 1 else volcanoes
         at_most = percent(chance_at_most(forecast))
         return f"The chance of an eruption{size} {within}, at {volcanoes}, is at most {at_most}"
     if forecast.volcanoes == 1:
@@ -146,23 +150,26 @@ def main_finding(result: PosteriorResult, subject: Subject) -> str:
     return f"The chance of an eruption{size} {within}, at one or more of {volcanoes}, is {chance}"
 
 
-def sentences(result: PosteriorResult, refit: Sequence[str]) -> Iterator[str]:
+def sentences(result: PosteriorResult, refit: Sequence[str]) -> Iterator[Sentence]:
     """`refit` holds the sentences that explain why the periods were split, if they were."""
     data, forecast, subject = result.data, result.forecast, result.subject
     is_in_doubt = bool(result.record and result.record.rejected and not refit)
     doubt = "The dates reject steady rates, which this estimate assumes. " * is_in_doubt
-    yield subject.headline(lambda about: f"{doubt}{main_finding(result, about)}.")
+    ranking = Ranking(result.volcanoes)
+    asides, joint = ranking.in_eruption_asides(result.last_year), "; " if doubt else ". "
+    yield subject.headline(lambda about: f"{doubt}{main_finding(result, about)}.", asides, joint)
     yield from refit
     yield from rates_change(result)
-    yield (
+    yield Detail(
+        "tabulated",
         f"The record has {counted(sum(data.eruptions), 'eruption')}{subject.of_size} "
-        f"at {counted(data.volcanoes, 'volcano', 'volcanoes')}."
+        f"at {counted(data.volcanoes, 'volcano', 'volcanoes')}.",
     )
-    where = f"at the {counted(forecast.volcanoes, 'volcano', 'volcanoes')}{subject.where or ' reported on'}"
+    where = f"at {subject.among(forecast.volcanoes)}"
     yield from _upper_limit(forecast, where) if is_decided_by_bound(forecast) else _estimates(result, where)
-    yield from Ranking(result.volcanoes).in_eruption_sentence(result.last_year)
+    yield from ranking.in_eruption_sentence(result.last_year)
     if result.intake:
-        yield result.intake.summary
+        yield Detail("data", result.intake.summary)
         yield (
             "This is the paper's model, of one size at steady rates. A dated catalogue is better served by "
             "eruption-outlook and frequency-magnitude, which use every size and let rates drift."

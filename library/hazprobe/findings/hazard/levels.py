@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from hazprobe.inputs.hazard.intensity import ROMAN
 from hazprobe.results.hazard.levels import Bias, Level, LevelName
 from hazprobe.results.hazard.ontological_test import HazardResult
+from hazprobe.results.topics import Detail
 from hazprobe.wording import exact, level, listed, short
 
 _MOST_SAID = 5
@@ -13,14 +14,17 @@ _MOST_SAID = 5
 def level_name(result: HazardResult, own: LevelName, *, by_threshold: bool = False) -> str:
     """Name a level as it was asked for, or `by_threshold`. The measure is named only if there are several."""
     if own.return_period_years and not (by_threshold and own.threshold is not None):
-        height = f"{exact(own.return_period_years, 6)} years"
+        height = f"{exact(own.return_period_years, 6)}-year level"
     elif own.threshold is None:
         height = ""
     elif result.intensity:
         height = f"{result.intensity.scale} {ROMAN[int(own.threshold) - 1]}"
     else:
-        height = f"{exact(own.threshold, 6)} {short(own.unit or result.unit, 10)}".strip()
-    return " at ".join(filter(None, [short(own.imt, 16) if own.imt != result.imt else "", height]))
+        # A threshold that was read off a curve has more digits than meaning.
+        digits = 3 if own.return_period_years else 6
+        height = f"{exact(own.threshold, digits)} {short(own.unit or result.unit, 10)}".strip()
+    joint = ", " if height.endswith("level") else " at "
+    return joint.join(filter(None, [short(own.imt, 16) if own.imt != result.imt else "", height]))
 
 
 def exceeding(result: HazardResult, own: LevelName) -> str:
@@ -48,11 +52,22 @@ def bias_sentences(result: HazardResult, levels: Sequence[Level]) -> Iterator[st
         if is_abridged:
             found = sorted(found, key=lambda pair: pair[1].factor)[:: len(found) - 1]
         said = [
-            f"{exact(bias.factor, 2)} ({span_of(bias)}) for {level_name(result, each)}"
+            f"{exact(bias.factor, 2)} ({span_of(bias)}) "
+            f"for {'the ' * bool(each.return_period_years)}{level_name(result, each)}"
             for each, bias in found
         ]
         factors = f"runs from {' to '.join(said)}" if is_abridged else f"is {listed(said)}"
         yield f"Observed over expected, with its {confidence} interval, {factors}."
+
+
+def interval_sentence(levels: Sequence[Level]) -> Iterator[str]:
+    """An interval that misses 1 would seem to contradict a level that passes."""
+    passed = (each.bias for each in levels if each.decision and not each.decision.rejected)
+    if any(bias and not bias.interval[0] <= 1 <= bias.interval[1] for bias in passed):
+        yield (
+            "An interval that misses 1 is no rejection, since the verdict also allows for the model's own "
+            "uncertainty and for the number of tests."
+        )
 
 
 def omissions(result: HazardResult) -> str:
@@ -70,10 +85,10 @@ def omissions(result: HazardResult) -> str:
     return f"The test leaves out {listed(list(lost.values()))}." if lost else ""
 
 
-def intake_sentences(result: HazardResult) -> Iterator[str]:
+def intake_sentences(result: HazardResult) -> Iterator[Detail]:
     """Measures whose records fared alike share one account."""
     measures: dict[str, list[str]] = {}
     for intake in result.intakes:
         measures.setdefault(intake.summary, []).append(short(intake.imt, 16))
     for summary, own in measures.items():
-        yield summary if len(measures) == 1 else f"For {listed(own)}: {summary}"
+        yield Detail("data", summary if len(measures) == 1 else f"For {listed(own)}: {summary}")

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from hazprobe.findings.hazard.levels import intake_sentences, omissions
 from hazprobe.findings.hazard.readings import reading_sentences
+from hazprobe.findings.scores import NATS
 from hazprobe.results.hazard.model_comparison import ComparisonResult, ModelScore
+from hazprobe.results.topics import Detail, Sentence
 from hazprobe.wording import counted, exact, expected_count, level, listed, number, p_statement
 
 
@@ -19,14 +21,14 @@ def _finding(result: ComparisonResult) -> str:
     return f"The {result.better} predicted the records better than the {other}"
 
 
-def sentences(result: ComparisonResult) -> Iterator[str]:
+def sentences(result: ComparisonResult) -> Iterator[Sentence]:
     models, significance = by_name(result), result.asked.significance
     yield f"{_finding(result)}. {omissions(result)}".strip()
     if difference := result.difference:
         low, high = (number(end) for end in difference.interval)
         yield (
             f"The ensemble's log score less the rival's is {number(difference.value)} nats "
-            f"({level(1 - significance)} interval {low} to {high})."
+            f"({level(1 - significance)} interval {low} to {high}). {NATS}"
         )
     for name, model in models.items():
         if model.log_score is None:
@@ -51,10 +53,10 @@ def sentences(result: ComparisonResult) -> Iterator[str]:
     if network.stations > 1 and result.asked.correlation_km == 0:
         yield "The comparison takes the stations as independent."
     elif network.stations > 1:
-        yield f"The comparison allows for {event}s that stations share."
+        yield Detail("method", f"The comparison allows for {event}s that stations share.")
     for name, model in models.items():
         if model.basis == "statistics":
-            yield f"The {name} was taken by its published mean and spread."
+            yield Detail("method", f"The {name} was taken by its published mean and spread.")
         elif model.basis == "mean":
             cv = getattr(result.asked, name).assumed_cv
             spread = f"with an assumed spread of {exact(100 * cv)}%" if cv else "as if it had no uncertainty"

@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hazprobe.findings.hazard.levels import bias_sentences, exceeding, intake_sentences, omissions
+from hazprobe.findings.hazard.levels import (
+    bias_sentences,
+    exceeding,
+    intake_sentences,
+    interval_sentence,
+    omissions,
+)
 from hazprobe.findings.hazard.readings import reading_sentences
 from hazprobe.notices import Notice, WarningCode
 from hazprobe.ontology.predictive import Options
 from hazprobe.ontology.sharing import NO_LIMIT_KM
 from hazprobe.results.hazard.ontological_test import CountTest, OntologicalResult, RowExchangeability, RowTest
+from hazprobe.results.topics import Detail, Sentence
 from hazprobe.significance.power import Power
 from hazprobe.wording import counted, exact, listed, p_statement
 
@@ -53,12 +60,13 @@ class _Findings:
     power: Power
     one_station: bool
 
-    def verdict(self) -> Iterator[str]:
+    def verdict(self) -> Iterator[Sentence]:
         result = self.result
         yield " ".join(filter(None, [self._outcome(), omissions(result)]))
         yield from self._looks()
         yield from self._evidence()
         yield from bias_sentences(result, result.by_level)
+        yield from interval_sentence(result.by_level)
         yield from reading_sentences(result)
         yield from self._allowances()
         yield from intake_sentences(result)
@@ -77,15 +85,19 @@ class _Findings:
         if self._shares_by_estimate and not result.exchangeability:
             km = result.asked.correlation_km or 0
             reach = "the whole network" if km >= NO_LIMIT_KM else f"{exact(km)} km"
-            yield (
+            yield Detail(
+                "power",
                 f"Counts cannot show how events were shared, so the test takes them to reach {reach}, which "
                 "costs power, above all against too high a model. A series wins it back, best at three "
-                "thresholds, and so does a shorter correlation_km, if you know that it holds."
+                "thresholds, and so does a shorter correlation_km, if you know that it holds.",
             )
         elif (
             self._shares_by_estimate and len(result.pooled or []) == 1 and result.asked.threshold is not None
         ):
-            yield "A series is stronger at three thresholds, if they are chosen before the records are seen."
+            yield Detail(
+                "power",
+                "A series is stronger at three thresholds, if they are chosen before the records are seen.",
+            )
 
     def _outcome(self) -> str:
         result, when = self.result, ""
@@ -100,9 +112,9 @@ class _Findings:
         p, significance = self._p(result.p_value), exact(self.options.significance)
         return f"The observations {verb} {subject}{when} ({p}, significance {significance})."
 
-    def _looks(self) -> Iterator[str]:
+    def _looks(self) -> Iterator[Sentence]:
         if looks := self.result.looks:
-            yield f"P allows for a look after each year from {looks.first} to {looks.last}."
+            yield Detail("looks", f"P allows for a look after each year from {looks.first} to {looks.last}.")
             if (year := looks.first_rejected) is not None:
                 amount = "many" if looks.too_many else "few"
                 yield f"By {year} there were too {amount} exceedances, and that rejection stands."
@@ -126,15 +138,15 @@ class _Findings:
         """The other verdicts are of one look, and so they are compared with this."""
         return (self.result.looks.single_look if self.result.looks else self.result).rejected
 
-    def _basis(self) -> Iterator[str]:
+    def _basis(self) -> Iterator[Sentence]:
         result = self.result
         if result.basis == "statistics":
-            yield "The test worked from the model's published mean and spread, in place of its branches."
+            yield Detail("method", "The test worked from the model's published mean and spread.")
         elif result.bare_mean:
             verb = "is" if result.bare_mean.rejected else "is not"
             spread = exact(100 * (result.asked.ensemble.assumed_cv or 0))
             yield (
-                f"Only the model's mean was given, so the test assumes that its unpublished branches spread "
+                f"Only the model's mean was given, so the test assumes that the hazard is uncertain "
                 f"by {spread}% about it (assumed_cv). Taken as exact, the mean {verb} rejected "
                 f"({self._p(result.bare_mean.p_value)})."
             )
@@ -184,10 +196,11 @@ class _Findings:
                 "uncertainty, and all else that the verdict allows for.",
             )
         if result.other_extension_rejected not in (None, rejected):
+            reading = f"the branches are read: taken {_OTHER_READING[options.extension]}, they"
+            if not result.has_branches:
+                reading = "the model's spread is read: with another shape, the model"
             yield Notice(
-                code=WarningCode.EXTENSION_MATTERS,
-                message="The verdict rests on how the branches are read: "
-                f"taken {_OTHER_READING[options.extension]}, they {other_way}.",
+                code=WarningCode.EXTENSION_MATTERS, message=f"The verdict rests on how {reading} {other_way}."
             )
         others = result.intensity.other_conversions if result.intensity else []
         if differing := [other.name for other in others if other.decision.rejected != rejected]:
@@ -209,7 +222,7 @@ class _Findings:
                 f"{result.profile.unlike_years} or a missing stratum.",
             )
 
-    def _evidence(self) -> Iterator[str]:
+    def _evidence(self) -> Iterator[Sentence]:
         result = self.result
         index, row = min(enumerate(result.tests), key=lambda pair: least_likely_first(pair[1]))
         if not (result.pooled and result.combined):
@@ -232,15 +245,16 @@ class _Findings:
             if result.by_level and result.by_level[network.level].imt != result.imt:
                 those = f"The exceedances{exceeding(result, result.by_level[network.level])}"
             yield f"{those} come from {counted(network.earthquakes, result.profile.event)}."
-        yield (
+        least_likely = (
             f"The least likely {noun}, {_name(row, index)}, has {self._count(row)} "
             f"({self._p(row.decision.p_value)})."
         )
-        yield "These P values allow for the number of tests."
+        yield least_likely if row.decision.rejected else Detail("counts", least_likely)
+        yield Detail("counts", "These P values allow for the number of tests.")
         if result.combined.homogeneity_rejected:
             yield "The strata do not share one rate."
 
-    def _allowances(self) -> Iterator[str]:
+    def _allowances(self) -> Iterator[Sentence]:
         result, asked = self.result, self.result.asked
         allowed, assumed = [], []
         if result.pooled and not self.one_station:
@@ -259,14 +273,15 @@ class _Findings:
             assumed.append("each station's amplification as known")
         stances = (("allows for", allowed), ("takes", assumed))
         if clauses := [f"{verb} {listed(words)}" for verb, words in stances if words]:
-            yield f"The test {', and '.join(clauses)}."
+            said = f"The test {', and '.join(clauses)}."
+            yield said if assumed else Detail("method", said)
         if result.looks:
             return
         if result.paper_rejected != result.rejected:
             verb = "rejects" if result.paper_rejected else "does not reject"
             yield f"The stricter verdict of Marzocchi and Jordan would differ: it {verb}."
         elif allowed:
-            yield "The stricter verdict of Marzocchi and Jordan would be the same."
+            yield Detail("method", "The stricter verdict of Marzocchi and Jordan would be the same.")
 
     def _count(self, test: CountTest, year: str = "year") -> str:
         level = exceeding(self.result, test)
@@ -278,7 +293,11 @@ class _Findings:
         else:
             seen = f"no exceedance{level} in {years}"
         tiny = 0 < test.expected < _SMALLEST_SHOWN
-        expected = f"less than {exact(_SMALLEST_SHOWN, 3)}" if tiny else exact(test.expected, 3)
+        expected = (
+            f"less than {exact(_SMALLEST_SHOWN, 3)}"
+            if tiny
+            else exact(test.expected, 3 if test.expected >= 1 else 2)
+        )
         if (possible := test.possible_exceedances or 0) > test.exceedances:
             seen += f" ({possible:,} if every uncertain degree is the higher)"
         return f"{seen}, against {expected} expected{self._uncalibrated}"

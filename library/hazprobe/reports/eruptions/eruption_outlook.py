@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 from hazprobe.findings.eruptions.eruption_outlook import NO_UNREST, name_of
 from hazprobe.findings.eruptions.horizon import years_ahead, years_named
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import ranking as rankings
+from hazprobe.reports.eruptions.directory import Chance, Listed, directory_section, size_heading
+from hazprobe.reports.eruptions.scope import dated_scope
 from hazprobe.reports.eruptions.sections import intake_section, recording_table, titled, years_label
-from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Section, Table, pair_table
+from hazprobe.reports.eruptions.volcano_map import Located, volcano_map
+from hazprobe.reports.page import Block, Finding, Page, Section, Table, pair_table
 from hazprobe.results.eruptions import eruption_outlook as results
 from hazprobe.results.eruptions.eruption_outlook import EruptionOutlookResult, VolcanoOutlook
 from hazprobe.results.eruptions.ranking import Ranking
@@ -27,12 +29,17 @@ def _finding(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) ->
     ahead = years_named(result.starts, forecast.horizon_years, result.asked_in)
     volcanoes, chance = len(result.volcanoes), percent(forecast.any_probability)
     headline = f"The chance of a new eruption{subject.words} in {ahead} is {chance}"
+    expected = f"new eruptions expected{', in all' * (volcanoes > 1)}"
+    numbers = [(expected_count(forecast.expected_eruptions), expected)]
     if forecast.expected_volcanoes >= 2:
         headline = (
             f"About {forecast.expected_volcanoes:,.0f} of {volcanoes:,} volcanoes{subject.where} should "
             f"start an eruption{subject.of_size} in {ahead}"
         )
-    numbers = [(expected_count(forecast.expected_eruptions), "new eruptions expected")]
+        numbers = [(numbers[0][0], "new eruptions expected, as a volcano can have several")]
+        numbers.append((chance, "chance of at least one"))
+    elif forecast.any_interval:
+        numbers.insert(0, (" to ".join(map(percent, forecast.any_interval)), "that chance's 90% interval"))
     if volcanoes > 1:
         numbers += rankings.highest_chance(ranking, name_of)
     numbers += rankings.number_in_eruption(ranking, result.last_year)
@@ -40,56 +47,68 @@ def _finding(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) ->
     return Finding(
         tone="weak" if missed else "estimate",
         verdict="Outlook, which later years contradict" if missed else "Outlook",
-        headline=headline,
-        meaning=f"{NO_UNREST} It is no warning and no all-clear: for those, ask the volcano's observatory.",
+        headline=rankings.with_those_in_eruption(headline, ranking, result.last_year),
+        meaning=f"{NO_UNREST} It is no alert and no all-clear: for those, ask the volcano's observatory.",
         numbers=numbers,
     )
 
 
-def _volcano_blocks(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) -> list[Block]:
+def _last_start(volcano: VolcanoOutlook) -> str:
+    return "" if volcano.last_eruption is None else str(math.floor(volcano.last_eruption)).replace("-", "−")
+
+
+def _volcano_sections(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) -> list[Section]:
     horizon = result.forecast.horizon_years
     years = years_ahead(result.starts, horizon)
 
     def counts(volcano: VolcanoOutlook) -> str:
         return " to ".join(dict.fromkeys(map(exact, volcano.forecast_eruptions.interval)))
 
-    def last(volcano: VolcanoOutlook) -> str:
-        return "" if volcano.last_eruption is None else str(math.floor(volcano.last_eruption))
-
     def add_columns(table: Table[VolcanoOutlook]) -> None:
         table.text("Volcano", name_of)
         table.column(f"Chance in {years}", lambda each: percent(each.eruption_probability))
         table.column("Its 90% interval", lambda each: " to ".join(map(percent, each.interval or ())))
         table.column("Eruptions expected", lambda each: expected_count(each.forecast_eruptions.mean))
-        table.column(result.volcanoes[0].rate.interval_name, counts)
-        table.count("Counted so far", lambda each: each.eruptions)
-        table.column("Last start, any size", last)
+        table.column(f"Their {result.volcanoes[0].rate.interval_name}", counts)
+        table.count("Eruptions on record", lambda each: each.eruptions)
+        table.column("Last start, any size", _last_start)
         table.text("Country", lambda each: short(each.country, 60))
 
     bar = ("90% interval", lambda each: each.interval or ()) if result.volcanoes[0].interval else None
     caption = f" The years are {years}. {NO_UNREST}"
     chart = rankings.ranking_chart(ranking, horizon, lambda volcano: name_of(volcano, 26), bar, caption)
-    return [chart, *rankings.ranking_tables(ranking, result.last_year, add_columns)]
-
-
-def _size_table(result: EruptionOutlookResult) -> Block:
-    def chance(place: int, volcano: VolcanoOutlook) -> str:
-        return percent(volcano.sizes[place].eruption_probability)
-
-    volcanoes = sorted((each for each in result.volcanoes if each.sizes), key=lambda each: each.rank)
-    years = years_ahead(result.starts, result.forecast.horizon_years)
-    note = (
-        "Each column is for that size or larger. Sizes that the record seldom or never has rest on the "
-        "priors. The table to download has each chance's 90% interval."
+    places = (Located(v.lon, v.lat, v.name, v.eruption_probability, v.erupting) for v in result.volcanoes)
+    note = "Eruptions come in spells, so a volcano can be expected to have several, and yet may have none. "
+    subject, directory = result.subject, _directory(result, ranking)
+    place = volcano_map(places, f"a new eruption in {years}", result.last_year)
+    tables = rankings.ranking_tables(
+        ranking, result.last_year, add_columns, note, has_directory=not directory.is_empty
     )
-    table = Table(f"Chances of a new eruption in {years}", volcanoes, note, rest_in=IN_TABLE)
-    table.text("Volcano", lambda each: name_of(each) + " (in eruption)" * bool(each.erupting))
-    for place, size in enumerate(result.volcanoes[0].sizes):
-        name = f"VEI {size.min_vei}+" if size.min_magnitude is None else f"M {size.min_magnitude:g}+"
-        table.column(
-            name if place or result.volcanoes[0].sizes[0].min_vei != 0 else "Any", partial(chance, place)
+    if len(ranking.rows) == 1:
+        return [directory, titled(subject, "The volcano", [*tables, chart, place])]
+    likeliest = titled(subject, "Which volcanoes are most likely to erupt", [place, chart])
+    return [likeliest, directory, titled(subject, "The volcanoes by rank", tables)]
+
+
+def _directory(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) -> Section:
+    if not (sizes := result.volcanoes[0].sizes):
+        return Section("", [])
+    headings = [
+        f"M {size.min_magnitude:g}+" if size.min_magnitude is not None else size_heading(size.min_vei)
+        for size in sizes
+    ]
+    volcanoes = [
+        Listed(
+            name_of(each, 60),
+            each.erupting,
+            [short(each.country, 60), (year := _last_start(each)) and f"last start {year}"],
+            [Chance(size.eruption_probability, size.interval) for size in each.sizes],
         )
-    return table
+        for each in ranking.ordered
+    ]
+    years = years_ahead(result.starts, result.forecast.horizon_years)
+    note = "Sizes that the record seldom or never has rest on the priors."
+    return directory_section(years, headings, volcanoes, note)
 
 
 def _calibration_chart(bins: Sequence[results.CalibrationBin], years: str) -> Block:
@@ -121,7 +140,7 @@ def _hindcast_blocks(hindcast: results.OutlookHindcast | None) -> list[Block]:
         (f"P of that total, which fails at {results.SIGNIFICANCE:g} or below", p),
         ("Volcanoes whose count lay within its 90% interval", f"{hindcast.coverage:.0%}"),
         (f"The same, of {busiest}", "" if busy is None else f"{busy:.0%}"),
-        ("Log score of which volcanoes erupted, in nats; nearer 0 is better", number(hindcast.log_score, 4)),
+        ("Log score of which volcanoes erupted; nearer 0 is better", number(hindcast.log_score, 4)),
     ]
     table = Table("Calibration", hindcast.calibration)
     table.text("Chance of erupting", lambda each: f"{level(each.low)} to {level(each.high)}")
@@ -144,12 +163,13 @@ def _recording_table(result: EruptionOutlookResult) -> Block:
 def page(result: EruptionOutlookResult) -> Page:
     subject, ranking = result.subject, Ranking(result.volcanoes)
     of_small, of_large = _BY_SIZE if result.volcanoes[0].sizes else ("", "")
+    horizon = years_named(result.starts, result.forecast.horizon_years, result.asked_in)
     return Page(
         title=f"Outlook for eruptions{subject.words}",
         finding=_finding(result, ranking),
+        scope=dated_scope(result, result.intake, len(result.volcanoes), horizon),
         sections=[
-            titled(subject, "Which volcanoes are most likely to erupt", _volcano_blocks(result, ranking)),
-            Section("The chances at each size", [_size_table(result)]),
+            *_volcano_sections(result, ranking),
             titled(subject, "Years that the fit did not see", _hindcast_blocks(result.hindcast)),
             titled(subject.everywhere, "How complete the record is", [_recording_table(result)]),
             intake_section(result.intake),

@@ -1,15 +1,23 @@
 """The report of `forecast-test`."""
 
+from hazprobe.findings.scores import NATS
+from hazprobe.reports import axes
 from hazprobe.reports.eruptions import sections
+from hazprobe.reports.eruptions.scope import steady_scope
+from hazprobe.reports.eruptions.volcano_map import LEAST_DEGREES
 from hazprobe.reports.histograms import Comparison, comparison_chart, statistic
+from hazprobe.reports.maps import Mark, Style, marks_map
 from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Table
-from hazprobe.reports.verdicts import LOOKS_FOR, p_note, power_section, verdict
+from hazprobe.reports.verdicts import LOOKS_FOR, p_note, power_section, table_note, verdict
 from hazprobe.results.eruptions.fit import volcano_name
 from hazprobe.results.eruptions.forecast_test import CountTest, ForecastTestResult, LaterEruptions
 from hazprobe.results.eruptions.subject import Subject
-from hazprobe.wording import expected_count, level, number, p_value
+from hazprobe.wording import counted, expected_count, level, number, p_value
 
 NamedTest = tuple[str, CountTest]
+
+_KNOWN = Style("Had erupted in the fitted periods", "s", axes.BLUE)
+_QUIET = Style("Had not", "D", axes.VERMILION)
 
 
 def _tests(result: ForecastTestResult) -> list[NamedTest]:
@@ -60,7 +68,7 @@ def _counts(result: ForecastTestResult, window: str) -> list[Block]:
     table.column(interval, lambda pair: pair[1].predictive.interval_text(statistic))
     table.column("P", lambda pair: p_value(pair[1].decision.p_value, significance))
     table.outcome(outcome)
-    table.note = f"{LOOKS_FOR[result.asked.alternative]} {p_note(significance)}"
+    table.note = f"{LOOKS_FOR[result.asked.alternative]} {p_note(significance)} {table_note()}"
     caption = (
         f"The bars are the forecast's chances for the number of eruptions recorded in {window}, if "
         f"{level(result.later.recording)} of them are recorded. An observed number far out in a tail, "
@@ -68,6 +76,22 @@ def _counts(result: ForecastTestResult, window: str) -> list[Block]:
     )
     panels = [Comparison(name, "Recorded eruptions", test.predictive, test.observed) for name, test in tests]
     return [comparison_chart("predictive", "The forecast, and what happened", caption, panels), table]
+
+
+def _map(result: ForecastTestResult, window: str) -> Block:
+    marks = [
+        Mark(row.lon, row.lat, _KNOWN if any(row.eruptions) else _QUIET, row.observed, row.name or "")
+        for row in result.most_eruptions_first
+        if row.lon is not None and row.lat is not None
+    ]
+    caption = f"A mark is larger where more eruptions were recorded in {window}."
+    if unplaced := len(result.erupted) - len(marks):
+        caption += f" Not shown, for lack of coordinates: {counted(unplaced, 'row')}."
+    if not marks:
+        return None
+    return marks_map(
+        "The volcanoes that erupted", caption, [_KNOWN, _QUIET], marks, least_degrees=LEAST_DEGREES
+    )
 
 
 def _places(result: ForecastTestResult, window: str) -> list[Block]:
@@ -86,12 +110,13 @@ def _places(result: ForecastTestResult, window: str) -> list[Block]:
     table.column("Gain, in nats", lambda row: number(row.information_gain, 2) or "ruled out")
     table.note = (
         "The gain scores the ranking against giving every volcano the same rate. Above 0, the ranking did "
-        "better: a gain of 0.7 means that it made what happened twice as likely. "
-        "It is no part of the verdict."
+        "better. The gain is no part of the verdict."
     )
+    shown = [_map(result, window), table]
     if (gain := result.information_gain) is None:
-        return ["The model ruled out an eruption that then happened, so the ranking has no score.", table]
-    return [f"In all, the ranking has a gain of {number(gain, 2)} nats against equal rates.", table]
+        return ["The model ruled out an eruption that then happened, so the ranking has no score.", *shown]
+    total = f"Summed over all the eruptions, the ranking gains {number(gain, 2)} nats against equal rates."
+    return [f"{total} {NATS}", *shown]
 
 
 def page(result: ForecastTestResult) -> Page:
@@ -100,9 +125,12 @@ def page(result: ForecastTestResult) -> Page:
     powers = [(name, test.power) for name, test in _tests(result)]
     subject = result.subject
     power = power_section(powers, result.asked.alternative, "the forecast's", "")
+    volcanoes = result.total.volcanoes, result.data.volcanoes
+    later = f"{window} ({level(result.later.recording)} recorded), which the fit did not see"
     return Page(
         title=f"Test of a forecast of eruptions{subject.words}",
         finding=_finding(result, window, subject),
+        scope=steady_scope("What was tested", result, result.intake, volcanoes, [("Tested on", later)]),
         sections=[
             sections.titled(subject, "How many eruptions came", _counts(result, window)),
             sections.titled(subject, power.title, power.blocks),

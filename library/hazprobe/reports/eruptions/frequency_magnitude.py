@@ -10,6 +10,8 @@ from hazprobe.findings.eruptions.horizon import years_ahead, years_named
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import size_curves as curves
+from hazprobe.reports.eruptions.ranking import with_those_in_eruption
+from hazprobe.reports.eruptions.scope import dated_scope
 from hazprobe.reports.eruptions.sections import intake_section, years_label
 from hazprobe.reports.page import Block, Finding, Page, Section, Table
 from hazprobe.reports.verdicts import p_note
@@ -26,29 +28,51 @@ def _finding(result: FrequencyMagnitudeResult) -> Finding:
     words = size_words(size.min_vei)
     agrees = not any(each.decision.rejected for each in result.complete_period.sizes)
     within = f"chance of {words} in {years_named(result.starts, result.horizon_years, result.asked_in)}"
-    others = [(how_often(s.rate)[0], size_words(s.min_vei)) for s in result.sizes if s.min_vei in (0, 5, 6)]
+    others = [
+        (how_often(s.rate)[0], f"{size_words(s.min_vei)}, in the long run")
+        for s in result.sizes
+        if s.min_vei in (0, 5, 6)
+    ]
     return Finding(
         tone="estimate" if agrees else "weak",
         verdict="Long-term estimate" if agrees else "Long-term estimate, at odds with the record",
-        headline=findings.main_finding(result, result.subject),
+        headline=with_those_in_eruption(
+            findings.main_finding(result, result.subject), result.activity, result.complete_period.end
+        ),
         meaning="Rates are long-run medians, and cover eruptions whether or not they get recorded. They rest "
         "on the record of past eruptions, and take no account of any present unrest.",
         numbers=[(percent(size.any_probability), within), *others],
     )
 
 
+def _volcano_sections(result: FrequencyMagnitudeResult) -> list[Section]:
+    """The total's table has all that there is to say of one volcano."""
+    if len(result.volcanoes) == 1:
+        return [Section("Where it is", [curves.map_chart(result)])]
+    return [
+        Section(
+            "Which volcanoes lead at each size", [curves.map_chart(result), curves.leaders_chart(result)]
+        ),
+        curves.directory(result),
+    ]
+
+
 def page(result: FrequencyMagnitudeResult) -> Page:
-    each_volcano = curves.curves_chart(result), curves.all_curves_chart(result), curves.volcano_table(result)
+    horizon = years_named(result.starts, result.horizon_years, result.asked_in)
     return Page(
         title="Frequency and magnitude",
         finding=_finding(result),
+        scope=dated_scope(result, result.intake, len(result.volcanoes), horizon),
         sections=[
             Section("How often each size happens", [_total_chart(result), _total_table(result)]),
+            *_volcano_sections(result),
             Section("Does the fit agree with the complete record?", [_agreement_table(result)]),
             Section("Years that the fit did not see", [_hindcast_table(result)]),
             Section("What the answer depends on", [_sensitivity_table(result)]),
-            Section("Which volcanoes lead at each size", [curves.leaders_chart(result)]),
-            Section("Each volcano's curve", each_volcano),
+            Section(
+                "Each volcano's curve",
+                [curves.curves_chart(result), curves.all_curves_chart(result), curves.volcano_table(result)],
+            ),
             Section("How complete the record is", [_recording_chart(result), _recording_table(result)]),
             intake_section(result.intake),
         ],
@@ -106,7 +130,7 @@ def _total_table(result: FrequencyMagnitudeResult) -> Block:
     horizon = years_ahead(result.starts, result.horizon_years)
     table.column(f"Chance in {horizon}", lambda size: percent(size.any_probability))
     table.column("Its 90% interval", lambda size: " to ".join(map(percent, size.any_interval or ())))
-    table.note = "“Any size” includes eruptions of unknown size."
+    table.note = f"“Any size” includes eruptions of unknown size. {curves.CHANCE_AND_PERIOD}"
     return table
 
 

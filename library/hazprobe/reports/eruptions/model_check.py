@@ -7,10 +7,11 @@ import numpy as np
 
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
+from hazprobe.reports.eruptions.scope import steady_scope
 from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, titled
 from hazprobe.reports.histograms import Comparison, comparison_chart, statistic
 from hazprobe.reports.page import Block, Finding, Hidden, Page, Table
-from hazprobe.reports.verdicts import p_note, verdict
+from hazprobe.reports.verdicts import p_note, table_note, verdict
 from hazprobe.results.eruptions.fit import DATE_TESTS
 from hazprobe.results.eruptions.model_check import Check, ModelCheckResult
 from hazprobe.results.eruptions.subject import Subject
@@ -113,7 +114,10 @@ def _checks(result: ModelCheckResult) -> list[Block]:
     table.column(interval, lambda check: check.replicated.interval_text(statistic))
     table.column("P", p)
     table.outcome(outcome)
-    table.note = f"{p_note(significance)} The model was fitted to these same data, so it passes more easily."
+    table.note = (
+        f"{p_note(significance)} {table_note()} "
+        "The model was fitted to these same data, so it passes more easily."
+    )
     caption = (
         f"The bars show each quantity in {result.check_replications:,} data sets simulated from the fitted "
         "model. An observed value far out in a tail is a feature of the data that the model misses."
@@ -149,9 +153,13 @@ def _finding(result: ModelCheckResult, subject: Subject) -> Finding:
 
 def page(result: ModelCheckResult) -> Page:
     subject = result.subject
+    against = "Set against", f"{result.check_replications:,} data sets, simulated from the fitted model"
     return Page(
         title=f"Check of the model of eruptions{subject.words}",
         finding=_finding(result, subject),
+        scope=steady_scope(
+            "What was checked", result, result.intake, (result.data.volcanoes, None), [against]
+        ),
         sections=[
             titled(subject, "The line-up", [_lineup_chart(result, _shown_lines(result)), _answer(result)]),
             titled(subject, "The numeric checks", _checks(result)),

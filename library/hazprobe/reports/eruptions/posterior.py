@@ -7,7 +7,9 @@ from hazprobe.findings.eruptions.posterior import is_decided_by_bound, is_led_by
 from hazprobe.reports.eruptions import posterior_population as population
 from hazprobe.reports.eruptions import posterior_record as record
 from hazprobe.reports.eruptions import ranking as rankings
+from hazprobe.reports.eruptions.scope import steady_scope
 from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, period_labels, titled
+from hazprobe.reports.eruptions.volcano_map import Located, volcano_map
 from hazprobe.reports.page import Block, Finding, Page, Table, pair_table
 from hazprobe.results.eruptions.posterior import PosteriorResult, Volcano, VolcanoRate
 from hazprobe.results.eruptions.ranking import Ranking
@@ -23,13 +25,18 @@ def _record_size(result: PosteriorResult) -> tuple[str, str]:
     return f"{total:,}", f"{'eruption' if total == 1 else 'eruptions'} in the record of {volcanoes}"
 
 
+def _headline(result: PosteriorResult, ranked: Ranking[Volcano]) -> str:
+    finding = findings.main_finding(result, result.subject)
+    return rankings.with_those_in_eruption(finding, ranked, result.last_year)
+
+
 def _upper_limit(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
     most = result.forecast.rate_at_most
     limit = [(number(most, 2), "eruptions a year at most, as a 95% upper limit")] if most else []
     return Finding(
         tone="weak",
         verdict="An upper limit only",
-        headline=findings.main_finding(result, result.subject),
+        headline=_headline(result, ranked),
         meaning="The limit rests on the years of known recording alone. A bound of the prior, and not the "
         "record, decides every other rate and chance in this report, so do not quote them.",
         numbers=[*limit, *rankings.number_in_eruption(ranked, result.last_year), _record_size(result)],
@@ -52,7 +59,7 @@ def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
     has_mean = not is_led_by_tail(forecast.rate)
     numbers = [(expected_count(forecast.expected_eruptions), f"eruptions expected {within}")] * has_mean
     if forecast.volcanoes == 1:
-        numbers += [(number(result.volcanoes[0].rate.mean), "eruptions a year, on average")] * has_mean
+        numbers += [(number(result.volcanoes[0].rate.mean), "eruptions a year, as a mean")] * has_mean
     else:
         if findings.leads_with_count(forecast):
             numbers = [(percent(forecast.any_probability), f"chance of at least one {within}")]
@@ -68,7 +75,7 @@ def _finding(result: PosteriorResult, ranked: Ranking[Volcano]) -> Finding:
     return Finding(
         tone="weak" if in_doubt else "estimate",
         verdict=verdict,
-        headline=findings.main_finding(result, result.subject),
+        headline=_headline(result, ranked),
         meaning="This covers eruptions of the size that the data count, whether or not they get recorded. "
         "It rests on the historical record and on steady rates, and takes no account of any present unrest.",
         numbers=[*numbers, _record_size(result)],
@@ -96,7 +103,10 @@ def _forecast_table(result: PosteriorResult) -> Block:
 
 
 def _forecast_blocks(result: PosteriorResult, ranking: Ranking[Volcano]) -> list[Block]:
-    blocks = [_ranking_chart(result, ranking), *_ranking_tables(result, ranking), _forecast_table(result)]
+    places = (Located(v.lon, v.lat, v.name, v.eruption_probability, v.erupting) for v in result.volcanoes)
+    within = f"an eruption within {counted(result.forecast.horizon_years, 'year')}"
+    blocks = [volcano_map(places, within, result.last_year)]
+    blocks += [_ranking_chart(result, ranking), *_ranking_tables(result, ranking), _forecast_table(result)]
     rate, return_periods = result.forecast.rate, result.forecast.return_period_years
     if rate is not None and return_periods is not None:
         blocks.append(population.rate_table("The total rate and its return period", rate, return_periods))
@@ -110,14 +120,17 @@ def page(result: PosteriorResult) -> Page:
     new_rate = population.rate_table("Its rate and return period", new.rate, new.return_period_years)
     new_volcano = [] if is_limit else [population.new_volcano_chart(result), new_rate]
     recording = [record.recording_chart(result), record.period_table(result), record.group_table(result)]
+    volcanoes = result.forecast.volcanoes, result.data.volcanoes
+    horizon = counted(result.forecast.horizon_years, "year")
     return Page(
         title=f"Rates of eruptions{subject.words}" if subject.words else "Eruption rates",
         finding=_upper_limit(result, ranked) if is_limit else _finding(result, ranked),
+        scope=steady_scope("What was fitted", result, result.intake, volcanoes, [("Forecast for", horizon)]),
         sections=[
             titled(subject, "Which volcanoes are most likely to erupt", _forecast_blocks(result, ranked)),
             titled(fitted, "Local records", [_local_table(result)]),
             titled(fitted, "Are the rates steady?", record.steadiness_blocks(result.record)),
-            titled(fitted, "What the record says of all the volcanoes", margins),
+            titled(fitted, "What the record says of all the volcanoes", margins, "fit"),
             titled(fitted, "An active volcano with no record of its own", new_volcano),
             titled(fitted, "How complete the record is", recording),
             intake_section(result.intake),
@@ -153,7 +166,7 @@ def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Block:
             " Its bar shows how far that chance could move if the volcano's true rate were known. "
             "Where bars overlap, the order is uncertain."
         )
-    if not all(volcano.name or volcano.id for volcano in ranking.others):
+    if not all(volcano.name or volcano.id for volcano in ranking.rows):
         caption += " Volcanoes with no name are known by their recorded eruptions, period by period."
     bar = (interval, ends) if interval else None
     return rankings.ranking_chart(ranking, result.forecast.horizon_years, _label, bar, caption)

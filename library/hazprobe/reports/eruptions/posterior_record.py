@@ -25,7 +25,7 @@ def _uncertain_periods(result: PosteriorResult) -> list[int]:
 
 def _draw_margins(panel: Panel, margins: Sequence[Margin], fixed: Sequence[bool]) -> None:
     for row, (margin, is_fixed) in enumerate(zip(margins, fixed, strict=True)):
-        marker, colour, label = ("s", axes.INK, "Assumed") if is_fixed else ("o", axes.BLUE, "Estimate")
+        marker, colour, label = ("s", axes.INK, "Assumed") if is_fixed else ("o", axes.BLUE, "Mean")
         panel.plot(margin.mean, row, marker, color=colour, label=label, zorder=3, clip_on=False)
         if not is_fixed and margin.interval:
             low, high = margin.interval
@@ -98,7 +98,7 @@ def group_table(result: PosteriorResult) -> Block:
     table.text("Group", lambda pair: short(pair[0].name))
     table.count("Volcanoes", lambda pair: pair[0].volcanoes)
     table.column("Period", lambda pair: labels[pair[1]])
-    table.column("Share recorded", lambda pair: percent(pair[0].recording[pair[1]].mean))
+    table.column("Mean share recorded", lambda pair: percent(pair[0].recording[pair[1]].mean))
     table.column(interval, lambda pair: pair[0].recording[pair[1]].interval_text(percent))
     return table
 

@@ -11,6 +11,7 @@ from hazprobe.reports.page import Block, Chart, Hidden, Section, Table, pair_tab
 from hazprobe.results.distributions import Distribution
 from hazprobe.results.eruptions.fit import FitResult
 from hazprobe.results.eruptions.subject import Subject
+from hazprobe.results.topics import Topic
 from hazprobe.schema import Model
 from hazprobe.wording import exact, percent, short, span_label
 
@@ -50,7 +51,7 @@ def period_labels(result: FitResult) -> list[str]:
     return [years_label(period) for period in result.fitted_periods]
 
 
-def titled(subject: Subject, title: str, blocks: Sequence[Block]) -> Section:
+def titled(subject: Subject, title: str, blocks: Sequence[Block], topic: Topic | None = None) -> Section:
     """Each figure and table of the section says what it is about, since it may be copied out alone."""
     about = f"(eruptions{subject.words})"
 
@@ -67,7 +68,7 @@ def titled(subject: Subject, title: str, blocks: Sequence[Block]) -> Section:
         height = block.height + _LINE_INCHES * len(lines)
         return replace(block, title="\n".join([block.title, *lines]), height=height)
 
-    return Section(title, list(map(with_subject, blocks)))
+    return Section(title, list(map(with_subject, blocks)), topic)
 
 
 def prior_words(prior: float | Model) -> str:
@@ -96,13 +97,15 @@ def recording_table(periods: Sequence[tuple[Span, int, Distribution | str]], not
     table = Table("Recording by period", range(len(periods)), note)
     table.text("Period", lambda row: years_label(spans[row]))
     table.count("Eruptions in the record", lambda row: eruptions[row])
-    table.column("Share recorded", lambda row: percent(shares[row].mean) if row in estimates else shares[row])
+    table.column(
+        "Mean share recorded", lambda row: percent(shares[row].mean) if row in estimates else shares[row]
+    )
     table.column(interval, lambda row: shares[row].interval_text(percent) if row in estimates else "")
     return table
 
 
 def intake_section(intake: Intake | None) -> Section:
-    return Section("What went in from the catalogue", _intake_blocks(intake) if intake else [])
+    return Section("What went in from the catalogue", _intake_blocks(intake) if intake else [], "data")
 
 
 def _intake_blocks(intake: Intake) -> list[Block]:
@@ -119,7 +122,6 @@ def _intake_blocks(intake: Intake) -> list[Block]:
     table.count("Eruptions", lambda volcano: volcano.eruptions)
     table.note = "This report says nothing about these volcanoes. It does not find them safe."
     return [
-        intake.downloaded and f"The catalogue was downloaded on {intake.downloaded}.",
         pair_table("Every eruption row, accounted for", headings, rows),
         table,
     ]

@@ -1,13 +1,21 @@
 """Curves of return period against size, and each volcano's rank at each size."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from hazprobe.findings.eruptions.frequency_magnitude import place_of, years_interval
+from hazprobe.findings.eruptions.frequency_magnitude import place_of, years_between, years_interval
 from hazprobe.findings.eruptions.horizon import years_ahead
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Figure, Panel
-from hazprobe.reports.page import IN_TABLE, Block, Chart, Table
+from hazprobe.reports.eruptions.directory import (
+    IN_DIRECTORY,
+    MOST_RANKED,
+    Chance,
+    Listed,
+    directory_section,
+    size_heading,
+)
+from hazprobe.reports.eruptions.volcano_map import Located, volcano_map
+from hazprobe.reports.page import Block, Chart, Section, Table
 from hazprobe.results.distributions import SampledDistribution
 from hazprobe.results.eruptions import frequency_magnitude as results
 from hazprobe.results.eruptions.frequency_magnitude import (
@@ -23,6 +31,11 @@ TICKS = [f"{vei}+" if vei else "any" for vei in MIN_VEI]
 SIZE_AXIS = "Size of eruption: this VEI or more"
 YEARS_AXIS = "Return period, years"
 _LONGEST_DRAWN = 1e8
+
+CHANCE_AND_PERIOD = (
+    "A chance cannot be worked out from the return period beside it. The return period is a median of the "
+    "long run; the chance follows the present rate, and averages over all the rates that are possible."
+)
 
 _MOST_RANKED = 8
 _MOST_CURVES = 12
@@ -109,7 +122,7 @@ def curves_chart(result: FrequencyMagnitudeResult) -> Block:
         axes.legend(figure)
 
     caption = (
-        "The first volcanoes by their chance of VEI 4 or more; the table has the others. The lower edge of a "
+        "The first volcanoes by their chance of VEI 4 or more. The lower edge of a "
         "band is the most frequent that is plausible. Curves are cut off at 100 million years."
     )
     title = f"Each one's return periods, at {place_of(result)}"
@@ -134,25 +147,41 @@ def all_curves_chart(result: FrequencyMagnitudeResult) -> Block:
     return charts.one_panel("all-volcanoes", f"Every curve of {place_of(result)}", caption, 3.9, draw)
 
 
-def volcano_table(result: FrequencyMagnitudeResult) -> Block:
-    ranking, interval = result.ranking(), result.sizes[0].rate.interval_name
-
-    def name(each: RankedSize) -> str:
-        return _name(each.curve, 60) + " (in eruption)" * bool(each.curve.erupting)
-
-    def chance(k: int, each: RankedSize) -> str:
-        return percent(each.curve.sizes[k].eruption_probability)
-
-    title = f"Chances in {years_ahead(result.starts, result.horizon_years)}, at each of {place_of(result)}"
-    table = Table(title, ranking.others, rest_in=IN_TABLE)
-    table.column("Rank", ranking.place)
-    table.text("Volcano", name)
-    for k in PLACES:
-        table.column(f"VEI {TICKS[k]}" if k else "Any", partial(chance, k))
-    heading = f"VEI 4+ return period, {interval}"
-    table.column(heading, lambda each: years_interval(each.curve.sizes[LEADING_SIZE].rate))
-    table.note = (
-        "The rank is at VEI 4 or more, and = marks a tie. A chance allows for the uncertainty of the "
-        "rate, and for whether the volcano has been busy of late. The return period is that of the long run."
+def map_chart(result: FrequencyMagnitudeResult) -> Block:
+    places = (
+        Located(each.lon, each.lat, each.name, each.sizes[LEADING_SIZE].eruption_probability, each.erupting)
+        for each in result.volcanoes
     )
+    size, years = results.size_words(MIN_VEI[LEADING_SIZE]), years_ahead(result.starts, result.horizon_years)
+    return volcano_map(places, f"an eruption of {size} in {years}", result.complete_period.end)
+
+
+def volcano_table(result: FrequencyMagnitudeResult) -> Block:
+    ranking, years = result.ranking(), years_ahead(result.starts, result.horizon_years)
+
+    def leading(each: RankedSize) -> results.VolcanoSize:
+        return each.curve.sizes[LEADING_SIZE]
+
+    title = f"The ranks at VEI 4 or more, among {place_of(result)}"
+    table = Table(title, ranking.others, most=MOST_RANKED, rest_in=IN_DIRECTORY)
+    table.column("Rank", ranking.place)
+    table.text("Volcano", lambda each: _name(each.curve, 60) + " (in eruption)" * bool(each.curve.erupting))
+    table.column(f"Chance in {years}", lambda each: percent(each.eruption_probability))
+    table.column("Median return period, years", lambda each: years_between(leading(each).rate.median))
+    table.column(result.sizes[0].rate.interval_name, lambda each: years_interval(leading(each).rate))
+    table.note = f"An equals sign marks a tie. {CHANCE_AND_PERIOD}"
     return table
+
+
+def directory(result: FrequencyMagnitudeResult) -> Section:
+    def chance(size: results.VolcanoSize) -> Chance:
+        return Chance(size.eruption_probability, size.interval, f"{years_between(size.rate.median)} years")
+
+    curves = (each.curve for each in result.ranking().others)
+    volcanoes = [
+        Listed(_name(each, 60), each.erupting, [short(each.country, 60)], list(map(chance, each.sizes)))
+        for each in curves
+    ]
+    note = f"The last line is the median return period. {CHANCE_AND_PERIOD}"
+    years = years_ahead(result.starts, result.horizon_years)
+    return directory_section(years, list(map(size_heading, MIN_VEI)), volcanoes, note)

@@ -6,9 +6,10 @@ import numpy as np
 
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
+from hazprobe.reports.eruptions.scope import steady_scope
 from hazprobe.reports.eruptions.sections import PARAMETERS, SOURCE, assumptions, intake_section, titled
 from hazprobe.reports.page import IN_TABLE, Block, Finding, Page, Table
-from hazprobe.reports.verdicts import p_note, verdict
+from hazprobe.reports.verdicts import p_note, table_note, verdict
 from hazprobe.results.eruptions.verification import Coverage, Quantity, VerificationResult
 from hazprobe.wording import counted, level, number, p_value, short
 
@@ -153,7 +154,7 @@ def _quantity_table(result: VerificationResult, significance: float) -> Block:
     table.outcome(lambda quantity: "Passes" if quantity.passed else "Fails")
     table.note = (
         "A quantity is judged by the least likely of three checks: Kolmogorov–Smirnov, the band and Cook's. "
-        f"{p_note(significance)} "
+        f"{p_note(significance)} {table_note('each other P')} "
         "Cook's ratio should be near 1: above it, the fits are too sure of themselves; below, too vague."
     )
     return table
@@ -179,9 +180,11 @@ def page(result: VerificationResult) -> Page:
     subject = result.subject
     quantities = [scores, _qq_chart(result), _ecdf_chart(result), _quantity_table(result, significance)]
     coverage = [_coverage_chart(result), _coverage_table(result, significance)]
+    made = [("Data", f"{result.replications:,} simulated data sets")]
     return Page(
         title="Verification of the computation" + (subject.words and f" for eruptions{subject.words}"),
         finding=_finding(result),
+        scope=steady_scope("What was checked", result, result.intake, (result.design.volcanoes, None), made),
         sections=[
             titled(subject, "Is each quantity estimated rightly?", quantities),
             titled(subject, "Do the credible sets hold the truth?", coverage),

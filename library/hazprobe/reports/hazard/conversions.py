@@ -1,7 +1,6 @@
 """How the verdict of a test of intensities moves with the conversion."""
 
 from hazprobe.findings.hazard.levels import level_name
-from hazprobe.findings.hazard.readings import reading_sentences
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
 from hazprobe.reports.page import Section, Table
@@ -62,4 +61,4 @@ def conversions_section(result: OntologicalResult) -> Section:
         table.column(f"Expected, {level_name(result, level)}", lambda each: counts[each.name])  # noqa: B023
     table.column("P", lambda each: p_value(each.decision.p_value, significance))
     table.outcome(lambda each: "Rejected" if each.decision.rejected else "Not rejected", "Not rejected")
-    return Section(title, [*reading_sentences(result), chart, table])
+    return Section(title, [chart, table])

@@ -10,9 +10,12 @@ from hazprobe.wording import counted, number, short
 
 
 def intake_sections(result: HazardResult) -> list[Section]:
-    return [
+    sections = [
         _section(own, f", for {short(own.imt, 30)}" * bool(result.further_intakes)) for own in result.intakes
     ]
+    for first in sections[:1]:
+        first.topic = "data"
+    return sections
 
 
 def _section(intake: NetworkIntake, measure: str) -> Section:

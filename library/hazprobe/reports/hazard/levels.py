@@ -12,7 +12,7 @@ from hazprobe.reports.page import Block, Section, Table
 from hazprobe.results.hazard.levels import Level
 from hazprobe.results.hazard.model_comparison import ComparedLevel
 from hazprobe.results.hazard.ontological_test import HazardResult
-from hazprobe.wording import exact, expected_count, level, number, p_value, percent, short
+from hazprobe.wording import exact, expected_count, level, number, p_value, short
 
 _MOST_MEASURES, _MOST_BARS = 6, 30
 _WIDEST = 1000
@@ -44,14 +44,16 @@ def _draw_rates(panel: Panel, levels: Sequence[Level], is_ratio: bool) -> None:
     seen = np.array([each.observed for each in levels]) / years
     ends = np.array([each.bias.interval for each in levels if each.bias]).T * expected
     floor = max(min(filter(None, [*expected, *band[0], *ends[0]])), expected.min() / _WIDEST) / 2
-    panel.fill_between(heights, *band, color=axes.PALE_BLUE, label="The tree, 5% to 95%")
+    panel.fill_between(heights, *band, color=axes.PALE_BLUE, label="Model's range, 5% to 95%")
     panel.plot(heights, expected, color=axes.BLUE, linewidth=2, label="Mean hazard")
     if rival := [each.rival.expected for each in levels if isinstance(each, ComparedLevel)]:
         panel.plot(heights, rival / years, "--", color=axes.INK, linewidth=1.4, label="The rival's mean")
     panel.vlines(heights, np.maximum(ends[0], floor), ends[1], color=axes.VERMILION, linewidth=1.2)
     panel.plot(heights[seen > 0], seen[seen > 0], "D", color=axes.VERMILION, label="Observed")
     if not seen.all():
-        panel.plot(heights[seen == 0], ends[1][seen == 0], "v", color=axes.VERMILION, label="None seen")
+        panel.plot(
+            heights[seen == 0], ends[1][seen == 0], "v", color=axes.VERMILION, label="None seen: upper limit"
+        )
     if is_ratio or levels[0].return_period_years:
         axes.log_scale(panel, "x", heights[0] / 1.3, heights[-1] * 1.3)
     axes.log_scale(panel, "y", floor, 2 * max(ends.max(), band.max()))
@@ -96,7 +98,7 @@ def _rates_chart(result: HazardResult, levels: Sequence[Level]) -> Block:
         "Exceedances a year" if result.asked.counting == "events" else "Annual chance of exceedance",
     )
     title = "Observed and predicted rates, by level"
-    return charts.grid("levels", title, caption, curves[:_MOST_MEASURES], draw, labels, 0.4, legend_columns=4)
+    return charts.grid("levels", title, caption, curves[:_MOST_MEASURES], draw, labels, 0.6, legend_columns=3)
 
 
 def _bias_chart(result: HazardResult, levels: Sequence[Level]) -> Block:
@@ -110,10 +112,10 @@ def _bias_chart(result: HazardResult, levels: Sequence[Level]) -> Block:
     def draw(panel: Panel) -> None:
         for row, (own, bias) in enumerate(shown):
             band = np.clip(np.array(own.expected_interval) / own.expected, low, high)
-            panel.hlines(row, *band, color=axes.PALE_BLUE, linewidth=10, label="The tree, 5% to 95%")
+            panel.hlines(row, *band, color=axes.PALE_BLUE, linewidth=10, label="Model's range, 5% to 95%")
             panel.hlines(row, *np.clip(bias.interval, low, high), color=axes.VERMILION, linewidth=1.4)
             mark = "<" if bias.factor < low else ">" if bias.factor > high else "D"
-            label = "Observed over expected" if mark == "D" else "Off the scale"
+            label = "Seen over expected" if mark == "D" else "Off the scale"
             panel.plot(
                 np.clip(bias.factor, low, high), row, mark, color=axes.VERMILION, clip_on=False, label=label
             )
@@ -127,12 +129,12 @@ def _bias_chart(result: HazardResult, levels: Sequence[Level]) -> Block:
     caption = (
         "Above 1, more was seen than the mean hazard expects. Each thin bar is a "
         f"{level(1 - result.asked.significance)} interval for its own factor. One that misses 1 is no "
-        "rejection, since the verdict also allows for the tree's spread and for the number of tests."
+        "rejection, since the verdict also allows for the model's range and for the number of tests."
     )
     if len(shown) < len(every):
         caption += f" The first {len(shown)} of {len(every):,} rows are drawn."
     return charts.one_panel(
-        "bias", "By how much the model is off", caption, 0.2 + axes.list_height(len(shown)), draw
+        "bias", "Seen over expected, with its interval", caption, 0.2 + axes.list_height(len(shown)), draw
     )
 
 
@@ -145,8 +147,8 @@ def _levels_table(result: HazardResult, levels: Sequence[Level]) -> Block:
     table.count("Stations", lambda own: own.stations)
     table.count("Seen", lambda own: own.observed)
     table.column("Expected", lambda own: expected_count(own.expected))
-    table.column("Factor", lambda own: exact(own.bias.factor, 2) if own.bias else "")
-    table.column("Interval", lambda own: span_of(own.bias) if own.bias else "")
+    table.column("Seen over expected", lambda own: exact(own.bias.factor, 2) if own.bias else "")
+    table.column(f"{level(1 - significance)} interval", lambda own: span_of(own.bias) if own.bias else "")
     table.column("P", lambda own: p_value(own.decision.p_value, significance) if own.decision else "")
     table.column("Rival expected", of_rival)
     table.mark(lambda own: bool(own.decision and own.decision.rejected))
@@ -159,9 +161,9 @@ def _levels_table(result: HazardResult, levels: Sequence[Level]) -> Block:
 def _scores_table(result: HazardResult, levels: Sequence[Level]) -> Block:
     table = Table("Descriptive scores", [each for each in levels if each.stations > 1])
     table.text("Level", lambda own: _name(result, own))
-    table.column("Stations that exceeded", lambda own: level(round(own.scores.share_exceeded, 3)))
-    table.column("Expected", lambda own: percent(own.scores.share_expected))
-    table.column("M0", lambda own: number(own.scores.m0, 2))
+    table.column("Stations that exceeded", lambda own: f"{own.scores.share_exceeded:.1%}")
+    table.column("Expected", lambda own: f"{own.scores.share_expected:.1%}")
+    table.column("M0", lambda own: f"{own.scores.m0:.3f}")
     table.column("M1", lambda own: number(own.scores.m1, 2))
     table.note = "M0 is the difference between the two shares (Stein, Spencer and Brooks, 2015)."
     if any(each.scores.m1 is not None for each in levels):

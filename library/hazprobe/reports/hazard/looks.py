@@ -65,8 +65,8 @@ def looks_section(result: OntologicalResult, looks: Looks) -> Section:
     table.outcome(lambda year: "Rejected" if year.rejected else "Not rejected", "Not rejected")
     table.note = "P is the smallest of any test so far, and allows for every planned look."
     if len(by_level) > 1:
-        table.note += f" The counts are those of {level_name(result, result.by_level[least_likely[0]])}."
-    return Section("The standing test", [chart, table])
+        table.note += f" Counts are of one level: {level_name(result, result.by_level[least_likely[0]])}."
+    return Section("The standing test", [chart, table], "looks")
 
 
 def _passing(least: int, most: int | None) -> str:

@@ -9,11 +9,11 @@ from hazprobe.findings.hazard.levels import exceeding
 from hazprobe.reports import axes, charts
 from hazprobe.reports.axes import Panel
 from hazprobe.reports.hazard.ontological_view import Featured, ResultView, place_name, stands_out
-from hazprobe.reports.maps import Mark, Style, station_map
+from hazprobe.reports.maps import Mark, Style, marks_map
 from hazprobe.reports.page import Block
 from hazprobe.results.hazard.levels import LevelName
-from hazprobe.results.hazard.ontological_test import BranchCurves, RowTest
-from hazprobe.wording import counted, exact, short
+from hazprobe.results.hazard.ontological_test import BranchCurves, OntologicalResult, RowTest
+from hazprobe.wording import counted, exact, percent, short
 
 _MOST_SITES = 4
 _MOST_COLUMNS = 2
@@ -21,8 +21,18 @@ _MOST_COLUMNS = 2
 _LOWEST_SHARE = 1e-4
 """The curves are drawn down to this share of the mean hazard at the threshold."""
 
+_CURVES: dict[str | None, str] = {
+    "branches": "Each grey line is one branch: one expert view of how often each level is exceeded. Of a "
+    "large ensemble, some are drawn, from the lowest to the highest. The test uses their values at the "
+    "dashed line.",
+    "statistics": "The curves say how often each level is exceeded. The grey ones are drawn from the model's "
+    "published spread about its mean. The test uses their values at the dashed line.",
+    "mean": "The curve says how often each level is exceeded. The model gives only this mean, and the test "
+    "uses its value at the dashed line.",
+}
+
 _MOST_NAMED = 12
-_NONE = Style("None seen", "o", "white")
+_NONE = Style("No exceedance", ".", axes.GREY)
 _UP_TO = {
     0.5: Style("Up to half the expected", "v", axes.BLUE),
     2: Style("Half to twice", "s", axes.PALE_GREY),
@@ -31,11 +41,13 @@ _UP_TO = {
 _MORE = Style("Over 5 times", "D", axes.VERMILION)
 
 
-def _draw_curves(panel: Panel, curves: BranchCurves, tested: list[float], is_ratio: bool) -> None:
+def _draw_curves(panel: Panel, curves: BranchCurves, tested: list[float], result: OntologicalResult) -> None:
     values = np.array([curves.mean, *curves.branches])
     floor = _LOWEST_SHARE * float(np.interp(max(tested), curves.levels, curves.mean))
     levels, marker = curves.levels, "o" * (len(curves.levels) == 1)
-    panel.plot(levels, values[1:].T, marker=marker, color=axes.PALE_GREY, linewidth=0.9, label="Branches")
+    if result.basis != "mean":
+        label = "Branches" if result.has_branches else "The published spread"
+        panel.plot(levels, values[1:].T, marker=marker, color=axes.PALE_GREY, linewidth=0.9, label=label)
     panel.plot(levels, values[0], marker=marker, color=axes.BLUE, linewidth=2.2, label="Mean hazard")
     for level in tested:
         panel.axvline(level, color=axes.INK, linestyle="--", linewidth=1.1, label="Threshold")
@@ -43,7 +55,7 @@ def _draw_curves(panel: Panel, curves: BranchCurves, tested: list[float], is_rat
         axes.log_scale(panel, "y", max(positive.min(), floor) / 1.5, positive.max() * 1.5)
     else:
         axes.chance_scale(panel)
-    if is_ratio and min(curves.levels) > 0:
+    if result.is_ratio and min(curves.levels) > 0:
         axes.log_scale(panel, "x", min(curves.levels) / 1.1, max(curves.levels) * 1.1)
 
 
@@ -63,15 +75,11 @@ def curves_chart(view: ResultView) -> Block:
         row, curves = sites[place]
         here = (test for test in result.tests if _site_of(test) == place)
         levels = sorted({test.threshold / test.site_factor for test in here if test.threshold is not None})
-        _draw_curves(panel, curves, levels[:: 1 + len(levels) // 50], result.is_ratio)
+        _draw_curves(panel, curves, levels[:: 1 + len(levels) // 50], result)
         measure = f"{short(row.imt, 12)} ({short(row.unit, 8)})" if row.imt and not result.imt else ""
         panel.set_title(", ".join(filter(None, [place_name(row, 24 - len(measure) // 2), measure])))
 
-    caption = (
-        "Each grey line is one branch: one expert view of how often each level is exceeded. Of a large "
-        "ensemble, some are drawn, from the lowest to the highest. "
-        "The test uses their values at the dashed line."
-    )
+    caption = _CURVES.get(result.basis, _CURVES["branches"])
     if any(test.site_factor != 1 for test in result.tests):
         caption += " That line is the threshold divided by the station's site factor."
     if len(shown) < len(set(map(_site_of, result.tests))):
@@ -81,12 +89,14 @@ def curves_chart(view: ResultView) -> Block:
     return charts.grid("curves", "The hazard curves", caption, shown, draw, labels, extra_height=0.2)
 
 
-def _draw_experts(panel: Panel, featured: Featured, fitted_name: str) -> None:
+def _draw_experts(panel: Panel, featured: Featured, view: ResultView) -> None:
     steps, fitted = featured.figures.branch_cdf, featured.figures.extended_cdf
     mean = featured.test.experts.mean
     if fitted:
-        panel.plot(fitted.value, fitted.probability, color=axes.BLUE, label=f"{fitted_name} distribution")
-    if steps:
+        panel.plot(
+            fitted.value, fitted.probability, color=axes.BLUE, label=f"{view.fitted_name} distribution"
+        )
+    if steps and view.result.has_branches:
         values, weights = [steps.value[0], *steps.value], [0, *steps.probability]
         panel.step(values, weights, where="post", color=axes.GREY, linewidth=0.8)
         panel.plot(steps.value, steps.probability, "o", color=axes.INK, markersize=2.8, label="Branches")
@@ -101,23 +111,29 @@ def experts_chart(view: ResultView) -> Block:
     distinct: dict[tuple[str, str], Featured] = {}
     for each in view.featured:
         distinct.setdefault((exact(each.test.experts.mean), exact(each.test.experts.sd)), each)
-    shown = list(distinct.values())
+    shown = [each for each in distinct.values() if view.result.has_branches or each.figures.extended_cdf]
     columns = min(len(shown), _MOST_COLUMNS)
 
     def draw(panel: Panel, featured: Featured) -> None:
-        _draw_experts(panel, featured, view.fitted_name)
+        _draw_experts(panel, featured, view)
         if len(shown) > 1 or view.selection_note():
             panel.set_title(featured.name)
 
     caption = "How much of the experts' weight lies at or below each value of the hazard at the threshold."
-    if any(each.figures.branch_cdf and each.figures.extended_cdf for each in shown):
+    title = "The experts' uncertainty at the threshold"
+    if view.result.basis == "mean":
+        title = "The uncertainty that is assumed at the threshold"
+        caption = f"The model gives no spread, so the test assumes this {view.fitted_name} about its mean."
+    elif not view.result.has_branches:
+        caption += f" The {view.fitted_name} follows the spread that was given."
+    elif any(each.figures.branch_cdf and each.figures.extended_cdf for each in shown):
         caption += f" The {view.fitted_name} is fitted to the branches, and should follow their steps."
     elif not any(each.figures.extended_cdf for each in shown):
         caption += " The branches agree, so there is one step."
     caption += view.selection_note()
     if len(shown) < len(view.featured):
         caption += " Tests with the same distribution share one panel."
-    title, labels = "The experts' uncertainty at the threshold", (view.hazard_name, "Weight at or below")
+    labels = view.hazard_name, "Weight at or below"
     return charts.grid("experts", title, caption, shown, draw, labels, extra_height=0.2, columns=columns)
 
 
@@ -139,12 +155,15 @@ def survival_chart(view: ResultView) -> Block:
         panel.plot(test.exceedances, height, "D", color=axes.VERMILION, clip_on=False, label="Observed")
         axes.chance_scale(panel)
         axes.whole_ticks(panel)
-        panel.set_title(f"{each.name}\n{test.exceedances:,} seen, P = {view.p(test.decision.p_value)}")
+        panel.set_title(
+            f"{each.name}\nChance of {test.exceedances:,} or more: {percent(test.tested.at_least)}"
+        )
 
     caption = (
         "The solid line is the chance of each count or more, with all that the test allows for; the "
         "dashed line leaves that out. A diamond near 0% means more exceedances than the model expects; "
-        f"one far to the left of the fall means fewer.{view.selection_note()}"
+        "one far to the left of the fall means fewer. The next table leads from each chance to its P."
+        f"{view.selection_note()}"
     )
     title, labels = "How likely the observed count was", (view.count_name, "Chance of this many or more")
     legend_columns = 2 if any(each.figures.survival.deciding for each in shown) else 3
@@ -181,10 +200,14 @@ def yearly_chart(view: ResultView) -> Block:
     return charts.one_panel("years", f"Exceedances{threshold}, year by year", caption, 2.9, draw)
 
 
+def _level(row: RowTest) -> object:
+    return row.imt, row.return_period_years or row.threshold
+
+
 def _mark(place: tuple[float, float], rows: list[RowTest], *, is_named: bool) -> Mark:
     """Counts at several thresholds are nested, so only the lowest is drawn."""
-    lowest = min(row.threshold or 0 for row in rows if row.imt == rows[0].imt)
-    drawn = [row for row in rows if (row.imt, row.threshold or 0) == (rows[0].imt, lowest)]
+    first = min((row for row in rows if row.imt == rows[0].imt), key=lambda row: row.threshold or 0)
+    drawn = [row for row in rows if _level(row) == _level(first)]
     seen, expected = sum(row.exceedances for row in drawn), sum(row.expected for row in drawn)
     fitting = (style for most, style in _UP_TO.items() if seen <= most * expected)
     style = next(fitting, _MORE) if seen else _NONE
@@ -206,11 +229,13 @@ def map_chart(view: ResultView) -> Block:
         f"is expected, a single exceedance is many times that, and one {view.result.profile.event} marks all "
         "the sites near it. Only a ring says that a site rejects the model."
     )
-    if view.has_several_thresholds:
+    if any(len({row.site for row in rows}) > 1 for rows in places.values()):
+        caption += " Stations at one spot share a mark, so the key counts fewer than were tested."
+    if any(len(set(map(_level, rows))) > 1 for rows in places.values()):
         caption += " A site with several thresholds shows its lowest" + (
             ", of the first measure." if view.result.tests[0].imt and not view.result.imt else "."
         )
     if unplaced := sum(test.lon is None for test in view.result.tests):
         caption += f" Not shown, for lack of coordinates: {counted(unplaced, 'row')}."
     styles = [_NONE, *_UP_TO.values(), _MORE]
-    return station_map("Seen over expected, at each site", caption, styles, marks, "Rejects the model")
+    return marks_map("Seen over expected, at each site", caption, styles, marks, "Rejects the model")

@@ -5,13 +5,18 @@ from typing import TypeVar
 
 from hazprobe.reports.hazard.ontological_view import ResultView, place_name
 from hazprobe.reports.page import IN_TABLE, Block, Table, pair_table
-from hazprobe.reports.verdicts import LOOKS_FOR, p_note
+from hazprobe.reports.verdicts import LOOKS_FOR, p_note, table_note
 from hazprobe.results.hazard.ontological_test import CountTest, OntologicalResult
-from hazprobe.wording import exact, expected_count, number, percent, short
+from hazprobe.wording import counted, exact, expected_count, number, percent, short
 
 TestT = TypeVar("TestT", bound=CountTest)
 
 _MOST_BRANCHES = 20
+_OWN_P = {
+    "two-sided": "twice the smaller chance, up to 1, since it looks on both sides",
+    "greater": "the first chance",
+    "less": "the second chance",
+}
 
 
 def _add_count_columns(table: Table[TestT], view: ResultView) -> None:
@@ -27,11 +32,38 @@ def _add_count_columns(table: Table[TestT], view: ResultView) -> None:
     table.outcome(view.outcome, passing="Consistent")
 
 
+def chances_table(view: ResultView) -> Block:
+    """Lead from the chance that the figure shows to the P that decides."""
+    result, table = view.result, Table("From each chance to its P", view.featured)
+    is_adjusted = bool(result.pooled or result.looks)
+    table.text("Test", lambda each: each.name)
+    table.count("Seen", lambda each: each.test.exceedances)
+    table.column("Chance of so many or more", lambda each: percent(each.test.tested.at_least))
+    table.column("Of so few or fewer", lambda each: percent(each.test.tested.at_most))
+    table.column("P of this test alone", lambda each: view.p(each.test.p_value) * is_adjusted)
+    table.column("P", lambda each: view.p(each.test.decision.p_value))
+    table.outcome(lambda each: view.outcome(each.test), passing="Consistent")
+    notes = [f"A test's own P is {_OWN_P[view.asked.alternative]}. Both chances include the count seen."]
+    if view.has_uncertain_degrees:
+        notes.append("The second takes every uncertain degree as the higher.")
+    if is_adjusted:
+        tests = counted(len(result.tests) + len(result.pooled or []), "test")
+        notes.append(
+            f"Among {tests}{' and many looks' * bool(result.looks)}, some would be unlikely by luck alone, "
+            "so the P that decides is raised to allow for that, up to 1."
+        )
+    if result.looks:
+        notes.append("It is the smallest of any look, and the other figures are of all the years.")
+    notes.append("In table.csv these are at_least, at_most, p_value (alone) and decision_p_value.")
+    table.note = " ".join(notes)
+    return table
+
+
 def rows_table(view: ResultView) -> Block:
     rows = [row for _, row in view.rows]
     numbers = {id(row): number for number, row in view.rows}
     partly_pooled = len({row.pooled for row in rows}) > 1
-    title = "Each row, the least likely first" if len(rows) > 1 else "The test"
+    title = f"Each {view.noun}, the least likely first" if len(rows) > 1 else "The test"
     table = Table(title, rows, rest_in=IN_TABLE)
     if view.has_several_places or len(rows) == 1:
         table.text("Site", place_name)
@@ -42,15 +74,15 @@ def rows_table(view: ResultView) -> Block:
     table.column("In the total", lambda row: ("yes" if row.pooled else "no") if partly_pooled else "")
     table.note = f"“Seen” counts {view.count_name.lower()}. {LOOKS_FOR[view.asked.alternative]} "
     table.note += "“At most” takes every uncertain degree as the higher. " * view.has_uncertain_degrees
-    table.note += p_note(view.asked.significance)
+    table.note += f"{p_note(view.asked.significance)} {table_note()}"
     return table
 
 
 def totals_table(view: ResultView) -> Block:
     totals = view.result.pooled or []
     lumpy = any(total.dispersion > 1 for total in totals)
-    table = Table("The rows together", totals)
-    table.count("Rows added up", lambda total: len(total.rows))
+    table = Table(f"The {view.noun}s together", totals)
+    table.count(f"{view.noun.capitalize()}s added up", lambda total: len(total.rows))
     table.column("Dispersion", lambda total: exact(total.dispersion, 2) if lumpy else "")
     _add_count_columns(table, view)
     table.note = "The verdict's P is the smallest in this table and the next." + lumpy * (
@@ -61,7 +93,13 @@ def totals_table(view: ResultView) -> Block:
 
 def alternatives_table(view: ResultView) -> Block:
     result, fitted = view.result, f"a {view.fitted_name} fitted to the branches"
-    others = {"discrete": fitted, "beta": "the branches as they are", "both": "only the stricter extension"}
+    others = {
+        "discrete": fitted,
+        "beta": "the branches as they are",
+        "both": "only the stricter of two shapes for the spread",
+    }
+    if not result.has_branches:
+        others |= {"discrete": f"a {view.fitted_name} for the spread", "beta": "another shape for the spread"}
     other, bare, yearly = others[view.asked.extension], result.bare_mean, result.exchangeability
     known = " of known amplification" * bool(view.asked.site_scatter)
     values = [
@@ -97,7 +135,8 @@ def exchangeability_table(view: ResultView) -> Block:
     table.column("P, runs", lambda row: view.p(row.serial_dependence.p_value))
     table.note = (
         "The test assumes that the order of the years does not matter. A small P points to a trend, or to "
-        "exceedances in runs of years. These P values are not adjusted for their number."
+        "exceedances in runs of years. These P values are of one check alone, so they "
+        "can be smaller than the one above, which allows for their number."
     )
     return table
 

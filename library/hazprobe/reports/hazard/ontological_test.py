@@ -9,6 +9,7 @@ from hazprobe.reports.hazard.intake import intake_sections
 from hazprobe.reports.hazard.levels import levels_section
 from hazprobe.reports.hazard.looks import looks_section
 from hazprobe.reports.hazard.ontological_view import ResultView, place_name, stands_out
+from hazprobe.reports.hazard.scope import tested
 from hazprobe.reports.page import Finding, Page, Section
 from hazprobe.reports.verdicts import power_section, verdict
 from hazprobe.results.hazard.ontological_test import CountTest, OntologicalResult, RowTest
@@ -32,21 +33,22 @@ def _finding(view: ResultView) -> Finding:
     looks, left_out = result.looks, omissions(result)
     amount = "More" if (looks.too_many if looks else test.tested.is_high) else "Fewer"
     when = f"By {looks.first_rejected}, {amount.lower()}" if looks else amount
-    caveat = left_out and f". {left_out[:-1]}"
+    caveat = left_out and f". {left_out}"
     where = _where(number, row) if by_row and total else ""
 
-    seen = "exceedance" + "s" * (test.exceedances != 1)
+    year = "station-year" if view.has_several_places and not by_row else "year"
+    plural, threshold = "s" * (test.exceedances != 1), exceeding(result, test)
+    seen = f"exceedance{plural}{threshold}, in {counted(test.years, year)}"
     if not view.counts_events:
-        seen = f"year{'s' * (test.exceedances != 1)} with an exceedance"
-    threshold = exceeding(result, test)
-    years = counted(test.years, "station-year" if view.has_several_places and not by_row else "year")
+        seen = f"of {counted(test.years, year)} had an exceedance{threshold}"
     numbers = [
-        (f"{test.exceedances:,}", f"{seen}{threshold}, in {years}{where}"),
+        (f"{test.exceedances:,}", f"{seen}{where}"),
         (expected_count(test.expected), "expected" + " before calibration" * bool(result.calibration)),
     ]
     if total:
+        parts = "tests of single stations" if view.has_several_places else "rows"
         standing_out = sum(map(stands_out, result.tests))
-        numbers.append((f"{standing_out:,} of {len(result.tests):,}", "rows have too many or too few"))
+        numbers.append((f"{standing_out:,} of {len(result.tests):,}", f"{parts} reject the model"))
     return verdict(
         result,
         failed=result.rejected,
@@ -83,21 +85,22 @@ def _power(view: ResultView) -> Section:
 def page(result: OntologicalResult) -> Page:
     view, measure = ResultView(result), f" of {short(result.imt, 30)}" if result.imt else ""
     counts = [figures.map_chart(view), figures.yearly_chart(view), figures.survival_chart(view)]
-    counts += [tables.totals_table(view), tables.rows_table(view)]
+    counts += [tables.chances_table(view), tables.totals_table(view), tables.rows_table(view)]
     model = [figures.curves_chart(view), figures.experts_chart(view)]
     model += [tables.calibration_table(view), tables.branches_table(result)]
     checks = [tables.alternatives_table(view), tables.exchangeability_table(view)]
     return Page(
         title=f"Test of a hazard model against observations{measure}",
         finding=_finding(view),
+        scope=tested(result),
         sections=[
             levels_section(result, result.by_level),
             *([looks_section(result, result.looks)] if result.looks else []),
             conversions_section(result),
-            Section("What was seen, and what was expected", counts),
+            Section("What was seen, and what was expected", counts, "counts"),
             _power(view),
             Section("The model that was tested", model),
-            Section("What the verdict rests on", checks),
+            Section("What the verdict rests on", checks, "method"),
             *intake_sections(result),
         ],
         method="The test is that of Marzocchi and Jordan (2014). It asks whether nature's hazard could be "

@@ -61,6 +61,12 @@ class ResultView:
         return len({(test.imt, test.threshold) for test in self.result.tests}) > 1
 
     @cached_property
+    def noun(self) -> str:
+        """The word for what one test is of."""
+        stations = {(test.site, test.lon, test.lat) for test in self.result.tests}
+        return "station" if len(stations) == len(self.result.tests) > 1 else "row"
+
+    @cached_property
     def has_uncertain_degrees(self) -> bool:
         return any((test.possible_exceedances or 0) > test.exceedances for test in self.result.tests)
 
@@ -97,7 +103,7 @@ class ResultView:
 
     def total_name(self, total: results.PooledTest) -> str:
         threshold = level_name(self.result, total) if len(self.result.pooled or []) > 1 else ""
-        return f"Total, {threshold}" if threshold else f"Total of {counted(len(total.rows), 'row')}"
+        return f"Total, {threshold}" if threshold else f"Total of {counted(len(total.rows), self.noun)}"
 
     @cached_property
     def featured(self) -> list[Featured]:
@@ -115,4 +121,4 @@ class ResultView:
         drawn = sum(isinstance(each.test, results.RowTest) for each in self.featured)
         if drawn == len(self.rows):
             return ""
-        return f" Of the {len(self.rows):,} rows, the {drawn} with the smallest P values are drawn."
+        return f" Of the {len(self.rows):,} {self.noun}s, the {drawn} with the smallest P values are drawn."

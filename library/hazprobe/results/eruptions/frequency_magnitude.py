@@ -1,7 +1,7 @@
 """The result of `frequency-magnitude`. Rates are of true eruptions a year, recorded or not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hazprobe.data.eruptions.intake import Intake
 from hazprobe.inputs.eruptions.counts import Span
@@ -186,6 +186,11 @@ class FrequencyMagnitudeResult(EruptionResult):
         return Ranking(
             [RankedSize(each, each.id, each.name, own.rank, own.eruption_probability) for each, own in pairs]
         )
+
+    @property
+    def activity(self) -> Ranking[RankedSize]:
+        """The ranking at any size, in which the volcanoes in eruption stand apart."""
+        return Ranking([replace(each, erupting=each.curve.erupting) for each in self.ranking(0).rows])
 
     def table_rows(self) -> Iterator[TableRow]:
         about = self.subject.cells()

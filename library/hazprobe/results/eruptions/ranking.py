@@ -29,7 +29,7 @@ class Ranking(Generic[RankedT]):
     rows: Sequence[RankedT]
 
     def __post_init__(self) -> None:
-        ordered = sorted(self.rows, key=lambda row: row.rank)
+        self.ordered = ordered = sorted(self.rows, key=lambda row: row.rank)
         self.erupting = [row for row in ordered if row.erupting]
         self.others = [row for row in ordered if not row.erupting]
         self.sharing: Counter[int] = Counter()
@@ -44,14 +44,20 @@ class Ranking(Generic[RankedT]):
         """Return the table columns that say whether a volcano is erupting, and how many share its rank."""
         return {"erupting": row.erupting, "sharing_rank": None if row.erupting else self.sharing[row.rank]}
 
+    def in_eruption_asides(self, last_year: int) -> list[str]:
+        """Return ways for a headline to say which volcanoes are in eruption, the fullest first."""
+        count, when = sum(row.volcanoes for row in self.erupting), f"in eruption at the end of {last_year}"
+        if not count:
+            return [""]
+        asides = [f"{counted(count, 'volcano was', 'volcanoes were')} {when}"]
+        if len(names := [name for row in self.erupting if (name := row.name or row.id)]) == count:
+            asides.insert(0, f"{some_of(names)} {'was' if count == 1 else 'were'} {when}")
+        return asides
+
     def in_eruption_sentence(self, last_year: int) -> Iterator[str]:
         if count := sum(row.volcanoes for row in self.erupting):
-            yield in_eruption_sentence([row.name or row.id for row in self.erupting], count, last_year)
-
-
-def in_eruption_sentence(names: Sequence[str | None], count: int, last_year: int) -> str:
-    named = some_of([name or "one with no name" for name in names], 6)
-    return (
-        f"At the end of {last_year}, {counted(count, 'volcano was', 'volcanoes were')} in eruption "
-        f"({named}); the chances are those of new eruptions only."
-    )
+            named = some_of([row.name or row.id or "one with no name" for row in self.erupting], 6)
+            yield (
+                f"At the end of {last_year}, {counted(count, 'volcano was', 'volcanoes were')} in eruption "
+                f"({named}); the chances are those of new eruptions only."
+            )

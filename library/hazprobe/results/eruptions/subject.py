@@ -11,7 +11,7 @@ from hazprobe.inputs.eruptions.count_requests import Fault
 from hazprobe.inputs.eruptions.counts import Period
 from hazprobe.inputs.eruptions.priors import Priors
 from hazprobe.results.result import LONGEST_HEADLINE, Result, Settings, TableRow
-from hazprobe.wording import exact, listed, short
+from hazprobe.wording import counted, exact, listed, short
 
 _MOST_NAMED = 4
 
@@ -66,10 +66,26 @@ class Subject:
         volcanoes = [names.get(id) or f"volcano {id}" for id in report_on.ids] + report_on.names
         return cls(size, types, report_on.countries + report_on.groups, volcanoes)
 
-    def headline(self, write: Callable[["Subject"], str]) -> str:
-        """Return what `write` says of this subject, or of a briefer one if long names make that too long."""
-        full, brief = write(self), Subject(self.size, [], ["the chosen set"], [])
-        return full if len(full) <= LONGEST_HEADLINE else write(brief)
+    def headline(
+        self, write: Callable[["Subject"], str], asides: Sequence[str] = ("",), joint: str = ". "
+    ) -> str:
+        """Return what `write` says of this subject, or of a briefer one if long names make that too long.
+
+        The first of the `asides` that fits follows it, after the `joint`.
+        """
+        for said in map(write, (self, Subject(self.size, [], ["the chosen set"], []))):
+            for aside in asides:
+                whole = f"{said[:-1]}{joint}{aside}." if aside else said
+                if len(whole) <= LONGEST_HEADLINE:
+                    return whole
+        return said
+
+    def among(self, count: int) -> str:
+        """Return the words that follow "at", such as "the 14 volcanoes in Italy" or "Etna"."""
+        if self.volcanoes and not self.places and count == 1:
+            return some_of(self.volcanoes[:1])
+        volcanoes = "one volcano" if count == 1 else counted(count, "volcano", "volcanoes")
+        return f"the {volcanoes}{self.where or ' reported on'}"
 
     @property
     def everywhere(self) -> Self:

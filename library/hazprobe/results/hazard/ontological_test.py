@@ -201,12 +201,27 @@ class Exchangeability(Model):
 
 class ModelSettings(BaseModel):
     assumed_cv: float | None = None
+    investigation_time: float | None = None
+    quantity: str = "probability"
+
+
+class Window(BaseModel):
+    start: int
+    end: int
+
+
+class FlatfileSettings(BaseModel):
+    window: Window
+    min_magnitude: float | None = None
+    decluster: bool | None = None
 
 
 class HazardSettings(Settings):
     hazard: str = "earthquake"
     """Formats 1 and 2 spoke of earthquakes, whatever they tested."""
     series_of: SeriesKind | None = None
+    year_starts: int = 1
+    records: FlatfileSettings | None = None
     counting: Counting
     extension: Extension
     threshold: float | list[float] | None = None
@@ -282,6 +297,11 @@ class OntologicalResult(HazardResult):
     exchangeability: Exchangeability | None
     """The checks for trends and runs in the years. Null unless a series was given."""
 
+    @property
+    def has_branches(self) -> bool:
+        """Whether the model came with branches. Any others only stand in for a spread."""
+        return self.basis in (None, "branches")
+
     def table_rows(self) -> Iterator[TableRow]:
         plain = [name for name in Station.model_fields if name != "region"]
         plain += ["threshold", "years", "exceedances", "expected"]
@@ -297,6 +317,6 @@ class OntologicalResult(HazardResult):
             record |= row.decision.cells() | vars(row.power)
             record |= {f"experts_{name}": value for name, value in vars(row.experts).items()}
             record |= {column: getattr(getattr(row, law), name, None) for column, law, name in tails}
-            yield record | {
-                name: getattr(row, name) for name in ("return_period_years", "region", "possible_exceedances")
-            }
+            later = ("return_period_years", "region", "possible_exceedances")
+            record |= {name: getattr(row, name) for name in later}
+            yield record | {"at_least": row.tested.at_least, "at_most": row.tested.at_most}
