@@ -130,7 +130,7 @@ def test_a_result_that_was_stored_without_a_headline_gets_one_from_its_summary()
         "At Mt. St. Helens it is 0.5. More follows.",
         "; ".join(["a long list of rates"] * 20) + ".",
     ):
-        stored = hazprobe.posterior(TABLE_1).model_dump(exclude={"headline", "sentences"}) | {
+        stored = hazprobe.posterior(TABLE_1).model_dump(exclude={"headline", "sentences", "topics"}) | {
             "summary": summary
         }
         result = hazprobe.models.PosteriorResult.model_validate_json(json.dumps(stored))

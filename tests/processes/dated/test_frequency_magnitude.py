@@ -177,6 +177,7 @@ def test_a_size_cannot_be_asked_for():
 def test_the_report_has_every_figure_and_names_its_volcanoes():
     assert hazprobe.figure_names(catalogue()) == [
         "curve",
+        "map",
         "ranking",
         "volcanoes",
         "all-volcanoes",

@@ -212,5 +212,5 @@ def test_a_report_has_one_p_for_each_test_and_marks_that_follow_the_verdict(tmp_
     assert (result.rejected, result.tests[2].adjusted_p_value < 0.05) == (False, True)
     assert not page.find_class("marked")
     assert "Too many" not in page.text_content()
-    [row] = page.xpath('//div[h3="Each row, the least likely first"]//tr[td="CHAR"]')
+    [row] = page.xpath('//div[h3="Each station, the least likely first"]//tr[td="CHAR"]')
     assert f"{result.p_value:.2g}" in [cell.text for cell in row]

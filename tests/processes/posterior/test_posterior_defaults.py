@@ -21,7 +21,7 @@ TELLS_OF_THE_CUT = "known only from 1950"
 
 
 def numbers(result):
-    words = {"headline", "sentences", "summary", "warnings"}
+    words = {"headline", "sentences", "topics", "summary", "warnings"}
     return result.model_dump(exclude=words | {"settings", "refitted_periods", "record"})
 
 

@@ -35,6 +35,8 @@ def test_a_flatfiles_window_return_period_and_files_stand_at_the_top():
     uploads = {part: [upload(f"published/made-up-{name}")] for part, name in files.items()}
     uploads["stations"] = [upload("published/made-up-stations.csv")]
     inputs = json.loads((EXAMPLES / "published" / "inputs.json").read_text())
+    inputs["return_period_years"] = 25
+    inputs["records"] = {"window": {"start": 1995, "end": 2021}, "min_magnitude": 4.5}
     found = facts("ontological-test", run("ontological-test", inputs, uploads))
     assert found["Years"] == "1995–2021"
     assert found["Levels"] == "Each station's own level of PGA, at a return period of 25 years"
@@ -80,7 +82,7 @@ def test_the_plotted_chance_the_p_on_the_page_and_those_of_the_csv_are_set_side_
     case = "three thresholds"
     *_, (name, seen, at_least, at_most, alone, p, _) = rows_of(page(case), "From each chance to its P")
     panel = drawn(*stored(case), "survival")[-1]
-    assert panel.get_title("left") == f"{name}\nChance of {seen} or more: {at_least}"
+    assert panel.get_title() == f"{name}\nChance of {seen} or more: {at_least}"
     assert percent(points(panel, "Observed")[0, 1]) == at_least
     rows = csv.DictReader(io.StringIO(render_table(*stored(case)).decode("utf-8-sig")))
     [row] = (row for row in rows if name == f"{row['site']}, {row['threshold']} g")

@@ -15,6 +15,7 @@ from hazprobe.results.topics import Detail, Sentence
 from hazprobe.wording import counted, digits_for, exact, expected_count, listed, number, p_statement, percent
 
 _LONG_TAIL = 3
+_SKEWED = 1.05
 
 
 def is_led_by_tail(distribution: Distribution | None) -> bool:
@@ -91,7 +92,9 @@ def _total_rate(total: Distribution) -> Iterator[str]:
         ends = total.interval_text(partial(number, digits=digits))
         span = ends and f" ({total.interval_name} {ends})"
         once = f", or one in {number(1 / median, digits)} years" * (median < 1)
-        yield f"The total rate there has a median of {number(median, digits)} a year{span}{once}."
+        # The expected count follows the mean, and would seem to disagree with a median far below it.
+        which = "median total" if total.mean > _SKEWED * median else "total"
+        yield f"The {which} rate there is {number(median, digits)} a year{span}{once}."
 
 
 def _estimates(result: PosteriorResult, where: str) -> Iterator[Sentence]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hazprobe.reports.eruptions.sections import chance_span
 from hazprobe.reports.page import IN_TABLE, OPEN_ROWS, Directory, Entry, Section
 from hazprobe.wording import percent
 
@@ -30,8 +31,7 @@ def size_heading(min_vei: int | None) -> str:
 
 def _lines(chance: Chance) -> list[str]:
     """The interval's line has no room for words or signs."""
-    ends = (percent(end).removesuffix("%") for end in chance.interval or ())
-    interval = " to ".join(dict.fromkeys(ends)).replace("under ", "<").replace("over ", ">")
+    interval = chance_span(chance.interval).replace("%", "").replace("under ", "<").replace("over ", ">")
     return [percent(chance.value), *filter(None, [interval, chance.remark])]
 
 

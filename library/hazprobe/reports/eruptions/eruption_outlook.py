@@ -10,7 +10,13 @@ from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import ranking as rankings
 from hazprobe.reports.eruptions.directory import Chance, Listed, directory_section, size_heading
 from hazprobe.reports.eruptions.scope import dated_scope
-from hazprobe.reports.eruptions.sections import intake_section, recording_table, titled, years_label
+from hazprobe.reports.eruptions.sections import (
+    chance_span,
+    intake_section,
+    recording_table,
+    titled,
+    years_label,
+)
 from hazprobe.reports.eruptions.volcano_map import Located, volcano_map
 from hazprobe.reports.page import Block, Finding, Page, Section, Table, pair_table
 from hazprobe.results.eruptions import eruption_outlook as results
@@ -39,7 +45,7 @@ def _finding(result: EruptionOutlookResult, ranking: Ranking[VolcanoOutlook]) ->
         numbers = [(numbers[0][0], "new eruptions expected, as a volcano can have several")]
         numbers.append((chance, "chance of at least one"))
     elif forecast.any_interval:
-        numbers.insert(0, (" to ".join(map(percent, forecast.any_interval)), "that chance's 90% interval"))
+        numbers.insert(0, (chance_span(forecast.any_interval), "that chance's 90% interval"))
     if volcanoes > 1:
         numbers += rankings.highest_chance(ranking, name_of)
     numbers += rankings.number_in_eruption(ranking, result.last_year)
@@ -67,7 +73,7 @@ def _volcano_sections(result: EruptionOutlookResult, ranking: Ranking[VolcanoOut
     def add_columns(table: Table[VolcanoOutlook]) -> None:
         table.text("Volcano", name_of)
         table.column(f"Chance in {years}", lambda each: percent(each.eruption_probability))
-        table.column("Its 90% interval", lambda each: " to ".join(map(percent, each.interval or ())))
+        table.column("Its 90% interval", lambda each: chance_span(each.interval))
         table.column("Eruptions expected", lambda each: expected_count(each.forecast_eruptions.mean))
         table.column(f"Their {result.volcanoes[0].rate.interval_name}", counts)
         table.count("Eruptions on record", lambda each: each.eruptions)

@@ -12,7 +12,7 @@ from hazprobe.reports.axes import Panel
 from hazprobe.reports.eruptions import size_curves as curves
 from hazprobe.reports.eruptions.ranking import with_those_in_eruption
 from hazprobe.reports.eruptions.scope import dated_scope
-from hazprobe.reports.eruptions.sections import intake_section, years_label
+from hazprobe.reports.eruptions.sections import chance_span, intake_section, years_label
 from hazprobe.reports.page import Block, Finding, Page, Section, Table
 from hazprobe.reports.verdicts import p_note
 from hazprobe.results.eruptions import frequency_magnitude as results
@@ -129,7 +129,7 @@ def _total_table(result: FrequencyMagnitudeResult) -> Block:
     table.column("Mean rate a year", lambda size: number(size.rate.mean, 2))
     horizon = years_ahead(result.starts, result.horizon_years)
     table.column(f"Chance in {horizon}", lambda size: percent(size.any_probability))
-    table.column("Its 90% interval", lambda size: " to ".join(map(percent, size.any_interval or ())))
+    table.column("Its 90% interval", lambda size: chance_span(size.any_interval))
     table.note = f"“Any size” includes eruptions of unknown size. {curves.CHANCE_AND_PERIOD}"
     return table
 

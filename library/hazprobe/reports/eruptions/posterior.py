@@ -8,7 +8,14 @@ from hazprobe.reports.eruptions import posterior_population as population
 from hazprobe.reports.eruptions import posterior_record as record
 from hazprobe.reports.eruptions import ranking as rankings
 from hazprobe.reports.eruptions.scope import steady_scope
-from hazprobe.reports.eruptions.sections import SOURCE, assumptions, intake_section, period_labels, titled
+from hazprobe.reports.eruptions.sections import (
+    SOURCE,
+    assumptions,
+    chance_span,
+    intake_section,
+    period_labels,
+    titled,
+)
 from hazprobe.reports.eruptions.volcano_map import Located, volcano_map
 from hazprobe.reports.page import Block, Finding, Page, Table, pair_table
 from hazprobe.results.eruptions.posterior import PosteriorResult, Volcano, VolcanoRate
@@ -174,7 +181,7 @@ def _ranking_chart(result: PosteriorResult, ranking: Ranking[Volcano]) -> Block:
 
 def _add_rate_columns(table: Table[RateT], result: PosteriorResult) -> None:
     def span(volcano: VolcanoRate) -> str:
-        return " to ".join(dict.fromkeys(percent(result.chance_at(end)) for end in volcano.rate.interval))
+        return chance_span(list(map(result.chance_at, volcano.rate.interval)))
 
     def active(volcano: VolcanoRate) -> str:
         return "yes" if volcano.active_probability == 1 else percent(volcano.active_probability)

@@ -72,9 +72,9 @@ def _lines(ranking: Ranking[RankedT], label: Callable[[RankedT], str]) -> list[t
     lines = [(row, f"{ranking.place(row)}: {label(row)}") for row in rows[:_MOST_DRAWN]]
     if len(rows) > _MOST_DRAWN and rows[_MOST_DRAWN].rank == (rank := lines[-1][0].rank):
         tied = [row for row in rows if row.rank == rank]
+        tied = [row for row in tied if not row.erupting] or tied
         lines = [line for line in lines if line[0].rank != rank]
-        row = min(tied, key=lambda row: bool(row.erupting))
-        lines.append((row, f"={rank:,}: Each of {sum(each.volcanoes for each in tied):,} volcanoes"))
+        lines.append((tied[0], f"={rank:,}: Each of {sum(each.volcanoes for each in tied):,} volcanoes"))
     return lines
 
 

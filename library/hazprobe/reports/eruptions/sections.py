@@ -47,6 +47,11 @@ def years_label(span: Span) -> str:
     return span_label(span.start, span.end)
 
 
+def chance_span(interval: Sequence[float] | None) -> str:
+    """Write the interval of a chance. Ends that read alike are written once."""
+    return " to ".join(dict.fromkeys(map(percent, interval or ())))
+
+
 def period_labels(result: FitResult) -> list[str]:
     return [years_label(period) for period in result.fitted_periods]
 

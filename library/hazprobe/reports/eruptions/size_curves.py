@@ -39,6 +39,7 @@ CHANCE_AND_PERIOD = (
 
 _MOST_RANKED = 8
 _MOST_CURVES = 12
+_MOST_VECTOR_CURVES = 300
 
 
 def return_period(rate: float) -> float:
@@ -136,9 +137,13 @@ def all_curves_chart(result: FrequencyMagnitudeResult) -> Block:
         return None
 
     def draw(panel: Panel) -> None:
+        # As lines, the world's curves would make up a quarter of the page's file.
+        label, is_crowd = "One volcano's median", len(distinct) > _MOST_VECTOR_CURVES
         for medians in distinct:
             years = list(map(return_period, medians))
-            panel.plot(PLACES, years, color=axes.GREY, alpha=0.3, linewidth=0.7, label="One volcano's median")
+            panel.plot(
+                PLACES, years, color=axes.GREY, alpha=0.3, linewidth=0.7, label=label, rasterized=is_crowd
+            )
         draw_curve(panel, [size.rate for size in result.sizes], "All together")
         share_years_scale([panel], 6)
         panel.set(xlabel=SIZE_AXIS, ylabel=YEARS_AXIS)

@@ -111,7 +111,7 @@ def experts_chart(view: ResultView) -> Block:
     distinct: dict[tuple[str, str], Featured] = {}
     for each in view.featured:
         distinct.setdefault((exact(each.test.experts.mean), exact(each.test.experts.sd)), each)
-    shown = [each for each in distinct.values() if view.result.has_branches or each.figures.extended_cdf]
+    shown = list(distinct.values())
     columns = min(len(shown), _MOST_COLUMNS)
 
     def draw(panel: Panel, featured: Featured) -> None:
@@ -121,7 +121,9 @@ def experts_chart(view: ResultView) -> Block:
 
     caption = "How much of the experts' weight lies at or below each value of the hazard at the threshold."
     title = "The experts' uncertainty at the threshold"
-    if view.result.basis == "mean":
+    if not (view.result.has_branches or any(each.figures.extended_cdf for each in shown)):
+        caption = "The model has no spread here, so all the weight lies on its mean."
+    elif view.result.basis == "mean":
         title = "The uncertainty that is assumed at the threshold"
         caption = f"The model gives no spread, so the test assumes this {view.fitted_name} about its mean."
     elif not view.result.has_branches:
