@@ -97,6 +97,8 @@ class JobRecord(BaseModel):
     files: list[str] | None = None
     """The names of the first few uploaded files. Never empty: Lua would write that as an object."""
     file_count: int = 0
+    settings: list[tuple[str, str]] | None = None
+    """The labels and values of the inputs that were given, as a person reads them. Never empty either."""
     first_sentence: str | None = None
     """Of the result's summary. Jobs that were stored in format 1 may lack this and `files`."""
     outputs: dict[str, str] = {}
@@ -133,10 +135,11 @@ class JobRecord(BaseModel):
             raise LaterFormatError
         return cls.model_validate(fields)
 
-    def as_asked(self, result: bytes) -> bytes:
-        """Return the result's JSON, wrapped if the request asked for a document."""
+    @property
+    def wrapping(self) -> tuple[bytes, bytes]:
+        """What goes before and after the result's JSON: nothing, unless the request asked for a document."""
         is_raw = self.response == "raw"
-        return result if is_raw else b'{"result":{"mediaType":"application/json","value":%b}}' % result
+        return (b"", b"") if is_raw else (b'{"result":{"mediaType":"application/json","value":', b"}}")
 
     @property
     def message(self) -> str | None:
