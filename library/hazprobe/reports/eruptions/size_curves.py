@@ -137,7 +137,7 @@ def all_curves_chart(result: FrequencyMagnitudeResult) -> Block:
         return None
 
     def draw(panel: Panel) -> None:
-        # As lines, the world's curves would make up a quarter of the page's file.
+        # As lines, the world's curves would swell the page's file.
         label, is_crowd = "One volcano's median", len(distinct) > _MOST_VECTOR_CURVES
         for medians in distinct:
             years = list(map(return_period, medians))
