@@ -43,7 +43,7 @@ def test_an_example_leads_to_its_report_and_that_to_its_files(tab, service):
     table, copy = saved(page, "Table (CSV)"), saved(page, "Save this report")
     assert re.fullmatch(rf"posterior-\d{{4}}-\d\d-\d\d-{job[:8]}\.csv", table.suggested_filename)
     assert job in copy.path().read_text()
-    assert "<a " not in copy.path().read_text()
+    assert not re.search('<a href="[^#]', copy.path().read_text())
     page.get_by_role("link", name="as SVG").first.click()
     expect(page).to_have_url(re.compile(r"ranking\.svg$"))
     page.go_back()

@@ -21,7 +21,7 @@ from typing import Literal
 from hazprobe.errors import ComputationError
 from hazprobe.processes.definition import FilePart, Process
 from hazprobe.processes.registry import PROCESSES
-from hazprobe.reports.page import Finding, Page
+from hazprobe.reports.page import Finding, Page, Scope
 from hazprobe.results.result import Result
 from hazprobe.schema import Model
 from hazprobe_cli.main import main
@@ -110,7 +110,7 @@ def merge(job, parts):
 def page(result):
     note_start(f"{result.settings['name']}-report", 0)
     wait_while((FOLDER / f"hold-{result.settings['name']}-report").exists)
-    return Page("Drill", Finding("estimate", "Drill", result.summary, ""), [], "")
+    return Page("Drill", Finding("estimate", "Drill", result.summary, ""), Scope("Drill", []), [], "")
 
 
 @cache
