@@ -134,6 +134,12 @@ def test_a_form_takes_thousands_of_files_and_long_text(keyed_service):
     assert len(answer.json()["settings"]["ballast"]) == 3_000_000
 
 
+def test_a_form_that_is_sent_as_json_would_be_is_shown_its_route(service):
+    answer = service.http.post("/processes/posterior/execution", files={"counts": b"\xff"})
+
+    assert (answer.status_code, "send a form to the upload route" in answer.text) == (422, True)
+
+
 @pytest.mark.parametrize(
     ("request_", "words"),
     [
