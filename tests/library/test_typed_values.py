@@ -1,5 +1,7 @@
 """Values as people type them, in a form or after a flag."""
 
+import re
+
 import pytest
 
 import hazprobe
@@ -7,6 +9,7 @@ from hazprobe.errors import InputError
 from hazprobe.inputs.eruptions.catalogue import ReportOn
 from hazprobe.inputs.eruptions.counts import CountRow
 from hazprobe.processes.registry import PROCESSES
+from hazprobe.results.eruptions.subject import Subject
 
 FLAGS = {flag.name: flag for name in ("ontological-test", "posterior") for flag in PROCESSES[name].flags}
 EARLY = {"start": 1600, "end": 1799}
@@ -33,6 +36,8 @@ ROWS = [CountRow(eruptions=[0], name=name, country=country) for name, country in
         ("period", "−5000--1", [{"start": -5000, "end": -1}]),
         ("period", "1600-1799: 90%", [EARLY | {"recording": 0.9}]),
         ("period", "1600-1799 0,9", [EARLY | {"recording": 0.9}]),
+        ("period", "1600-1799: 0,1-1", [EARLY | {"recording": {"uniform": [0.1, 1]}}]),
+        ("period", "1600-1799 (90%)", [EARLY | {"recording": 0.9}]),
         ("period", "1600-1799:0..0.9", [EARLY | {"recording": {"uniform": [0, 0.9]}}]),
         ("period", "1600-1799: 50%-90%", [EARLY | {"recording": {"uniform": [0.5, 0.9]}}]),
         ("period", "1600-1799, 1800-2020:1", [EARLY, {"start": 1800, "end": 2020, "recording": 1}]),
@@ -47,9 +52,11 @@ ROWS = [CountRow(eruptions=[0], name=name, country=country) for name, country in
         ("threshold", "vi, VII and 8", [6, 7, 8]),
         ("return-period", "25 50 100", [25, 50, 100]),
         ("return-period", "25,50,100", [25, 50, 100]),
+        ("return-period", "2475 975 475", [2475, 975, 475]),
         ("return-period", "1,000.5", 1000.5),
         ("return-period", "475, 10 000", [475, 10_000]),
         ("quantile", "5%,50%,95%", [0.05, 0.5, 0.95]),
+        ("quantile", "0,025 0,500", [0.025, 0.5]),
         ("imt", "PGA, SA(0,2)", ["PGA", "SA(0,2)"]),
         ("horizon", " ", None),
     ],
@@ -68,6 +75,12 @@ def test_a_value_is_understood_as_it_was_meant(flag, text, value):
         ("return-period", "475, 2,475", "could be one number or several"),
         ("return-period", "475,2 475", "could be"),
         ("return-period", "475 10 000", "could be"),
+        ("return-period", "475,975,2,475", "could be"),
+        ("return-period", "100 2 475", "could be"),
+        ("return-period", "10,000 100,000", "could be"),
+        ("threshold", "1.250,5", "could be"),
+        ("threshold", "2 000,5", "could be"),
+        ("mean-rate", "(0,1)", "is not like"),
         ("threshold", "0,1,0,2", "not a number"),
         ("horizon", "10%", "not a number"),
         ("horizon", "nan", "not a number"),
@@ -116,3 +129,13 @@ def test_a_result_names_the_countries_of_a_list_one_by_one():
 
     assert result.settings["report_on"]["countries"] == ["Chile", "Peru"]
     assert result.settings["priors"]["rate_cv"] == 1.5
+
+
+def test_a_name_that_matches_nothing_is_never_given_another_volcanos_figures():
+    result = hazprobe.posterior(counts=ROWS, periods="1800-2020:1", names=["Fuji", "Etna"], countries="Japon")
+
+    assert result.subject.cells()["place"] == "Etna"
+    assert "at Etna" in result.summary
+    assert not {"Fuji", "Japon"} & set(re.findall(r"\w+", result.summary))
+    # A check lists no volcanoes, and so cannot tell which name matched.
+    assert Subject("", [], [], ["Fuji", "Etna"]).among(1) != "Fuji"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hazprobe.wording import quoted
 
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?"
-_THOUSANDS = r"[-+]?[1-9]\d{{0,2}}({}\d{{3}})+(\.\d*)?"
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}((,\d{3})+|( \d{3})+)(\.\d*)?"
 _YEAR = r"[-−]?\d+"
 _SPAN = re.compile(rf"({_YEAR})\s*(?:[-–—:]|to|\.\.)\s*({_YEAR})(?:(?:\s*:|\s)\s*(.+))?", re.IGNORECASE)
 
@@ -42,7 +42,7 @@ def read_number(text: str) -> float:
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", plain):
         meanings = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
         raise ValueError(f"{quoted(text)} could be {meanings}. Type one of those")
-    if re.fullmatch(_THOUSANDS.format("[, ]"), plain):
+    if re.fullmatch(_THOUSANDS, plain):
         plain = re.sub("[, ]", "", plain)
     if not re.fullmatch(_PLAIN, plain := plain.replace(",", ".")):
         raise ValueError(f"{quoted(text)} is not a number")
@@ -55,7 +55,7 @@ def write_number(value: float | str) -> str:
 
 def _read_whole(text: str) -> int:
     plain = " ".join(text.replace("−", "-").split())
-    if re.fullmatch(_THOUSANDS.format("[, ]"), plain):
+    if re.fullmatch(_THOUSANDS, plain):
         plain = re.sub("[, ]", "", plain)
     if not re.fullmatch(r"[-+]?\d{1,30}", plain):
         raise ValueError(f"{quoted(text)} is not a whole number")
@@ -81,15 +81,14 @@ def split_numbers(text: str) -> list[str]:
     found = []
     for piece in _at(r";|,(?!\d)|(?<!\d),|\band\b")(re.sub(r"\s%", "%", text)):
         words = piece.split()
-        if re.fullmatch(_THOUSANDS.format("[, ]"), " ".join(words)):
+        if re.fullmatch(_THOUSANDS, " ".join(words)):
             if not re.search(r"\d[,\s]+0", piece):  # No number of a list starts with 0.
                 raise _one_or_several(piece.strip(), re.sub(r"[,\s]", "", piece))
             found.append(piece)
             continue
-        if any(re.fullmatch(r"0\d+", word) for word in words):  # Thousands, among other numbers.
-            raise ValueError(
-                f"{quoted(piece.strip())} could be several lists. Put commas between the numbers"
-            )
+        if _may_hide_thousands(" ".join(words)):
+            advice = "Put a comma and a space between the numbers, and nothing between thousands"
+            raise ValueError(f"{quoted(piece.strip())} could be several lists. {advice}")
         for word in words:
             items = word.split(",")
             has_padded = any(re.match(r"0\d", item) for item in items)
@@ -100,6 +99,13 @@ def split_numbers(text: str) -> list[str]:
             else:
                 found.append(word)
     return found
+
+
+def _may_hide_thousands(text: str) -> bool:
+    """They show in a list as in "475 10 000", in "1.250,5", or where it dips, as in "475,975,2,475"."""
+    runs = re.findall(r"(?<![\d.])(?=(\d{1,30})[, ]([1-9]\d{0,2})[, ](\d{3})\b)", text)
+    dips = any(int(middle) < min(int(before), int(after)) for before, middle, after in runs)
+    return dips or bool(re.search(r"(^| )(0\d|[1-9]\d{0,2}(\.\d{3})+,\d+( |$))", text))
 
 
 def _one_or_several(text: str, one: str) -> ValueError:
@@ -123,7 +129,8 @@ def _read_prior(text: str) -> Any:
     ).partition("|")
     between = r"\.\.|\bto\b|[–—;]|(?<=[\d% ])-|, |(?<=[\d%]) (?=\d)" + "|," * (name == "beta")
     ends = [end.strip() for end in re.split(between, rest.strip(" ()"))]
-    if len(ends) == 1 and not name and re.search(r"\d", rest):
+    may_be_interval = "(" in rest and "," in rest
+    if len(ends) == 1 and not (name or may_be_interval) and re.search(r"\d", rest):
         return read_share(ends[0])
     if len(ends) != 2:
         raise ValueError(f"{quoted(text)} is not like 0.9, 0 to 0.9, log-uniform 0.1 to 10 or beta 2, 5")
@@ -150,7 +157,8 @@ def _years(example: str, *, recording: bool | None) -> Notation:
         years = {"start": _read_whole(match[1]), "end": _read_whole(match[2])}
         return years | ({"recording": _read_prior(match[3])} if match[3] else {})
 
-    split = _at(rf";|(?:,|\band\b) ?(?={_YEAR} ?[-–—] ?{_YEAR})")
+    # The comma of a recording such as 0,5-1 starts no period.
+    split = _at(rf";|(?:(?<![ :]0),|\band\b) ?(?={_YEAR} ?[-–—] ?{_YEAR})")
     return Notation(read, _write_years, split, is_years=True)
 
 

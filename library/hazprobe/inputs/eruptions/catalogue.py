@@ -335,6 +335,14 @@ class ReportOn(Model):
         fields = {field for field, _ in wanted}
         return [not wanted.isdisjoint(_terms_of(row, fields)) for row in rows]
 
+    def met_by(self, rows: Sequence[Placed]) -> "ReportOn":
+        """Return only the terms that some row answers to, and those of a field that no row has."""
+        met = {}
+        for field, texts in self:
+            keys = {key for row in rows for _, key in _terms_of(row, {field})} if texts else ()
+            met[field] = [text for text in texts if not keys or _KEYS[field](text) in keys]
+        return self.model_copy(update=met)
+
     def matches(self, rows: Sequence[Placed]) -> list[bool]:
         """Tell, for each row, whether it is reported. With no terms all are, and terms must match some.
 

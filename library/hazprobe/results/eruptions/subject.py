@@ -1,12 +1,12 @@
 """What a result is about: the size of eruption, the types of volcano and the place."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import BaseModel, Field
 
-from hazprobe.inputs.eruptions.catalogue import ReportOn
+from hazprobe.inputs.eruptions.catalogue import Placed, ReportOn
 from hazprobe.inputs.eruptions.count_requests import Fault
 from hazprobe.inputs.eruptions.counts import Period
 from hazprobe.inputs.eruptions.priors import Priors
@@ -56,9 +56,10 @@ class Subject:
     """The names of the volcanoes that were asked for by id or name."""
 
     @classmethod
-    def of(cls, asked: EruptionSettings, names: Mapping[str | None, str | None]) -> Self:
-        """`names` maps each volcano's id to its name."""
+    def of(cls, asked: EruptionSettings, reported: Sequence[Placed]) -> Self:
+        """A name or a place that matched none of the `reported` volcanoes has no part in their figures."""
         chosen, report_on = asked.catalogue or ChosenEruptions(), asked.report_on or ReportOn()
+        report_on, names = report_on.met_by(reported), {each.id: each.name for each in reported}
         sizes = (("VEI", chosen.min_vei), ("magnitude", chosen.min_magnitude))
         size = "".join(f"{scale} {exact(least)} or more" for scale, least in sizes if least is not None)
         types = chosen.volcano_types or []
@@ -82,8 +83,8 @@ class Subject:
 
     def among(self, count: int) -> str:
         """Return the words that follow "at", such as "the 14 volcanoes in Italy" or "Etna"."""
-        if self.volcanoes and not self.places and count == 1:
-            return some_of(self.volcanoes[:1])
+        if not self.places and count == len(self.volcanoes) == 1:
+            return some_of(self.volcanoes)
         volcanoes = "one volcano" if count == 1 else counted(count, "volcano", "volcanoes")
         return f"the {volcanoes}{self.where or ' reported on'}"
 
@@ -127,4 +128,4 @@ class EruptionResult(Result):
 
     @property
     def subject(self) -> Subject:
-        return Subject.of(self.asked, {each.id: each.name for each in getattr(self, "volcanoes", ())})
+        return Subject.of(self.asked, getattr(self, "volcanoes", ()))
