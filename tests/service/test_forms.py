@@ -233,11 +233,24 @@ def test_a_missing_column_is_asked_for_and_the_answer_mends_the_form(
     assert job, faults
 
 
-def test_a_lone_flow_needs_no_mapping_but_one_beside_a_stage_is_asked_for():
+def test_a_lone_flow_needs_no_mapping():
     assert attempt("ontological-test floods", OF_FLOODS, FLOODS)[0]
 
-    both = Upload("both.csv", b"station,date,flow,stage (m)\nAshford Weir,1986-05-31,207,2.1\n")
-    [fault] = attempt("ontological-test floods", OF_FLOODS, FLOODS | {"series": both})[1].values()
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "flow,stage (m)",
+        "stage,Qmax",
+        "flow,Value (m3/s)",
+        "flow (ML/day),n",
+        "flow (x1000 m3/s),n",
+        "flow rank,n",
+    ],
+)
+def test_a_measure_with_a_rival_or_with_an_unknown_unit_is_asked_for(headers):
+    series = Upload("both.csv", f"station,date,{headers}\nAshford Weir,1986-05-31,207,2.1\n".encode())
+    [fault] = attempt("ontological-test floods", OF_FLOODS, FLOODS | {"series": series})[1].values()
     assert fault.columns == ["value"]
 
 

@@ -70,9 +70,10 @@ def _period_edges(column: Column) -> list[Moment | None]:
 
 
 _MEASURES = "flow|discharge|stage|rainfall|intensity"
-_PLAIN_MEASURE = re.compile(rf"(peak )?({_MEASURES}) ?(\([^()]*\)|\[[^\[\]]*\])?", re.IGNORECASE)
+_PLAIN_MEASURE = re.compile(rf"(peak )?({_MEASURES}) ?([(\[](?P<unit>.*)[)\]])?", re.IGNORECASE)
 _ANY_MEASURE = re.compile(
-    rf"{_MEASURES}|rain|precip|level|height|speed|gust|surge|accel|veloc|\b({MEASURE_NAME}|p?sa|mcs|ems|q|peak)\b",
+    rf"{_MEASURES}|value|max|runoff|rain|precip|level|height|speed|gust|surge|accel|veloc"
+    rf"|\b({MEASURE_NAME}|p?sa|mcs|ems|q|peak|cms|cfs|m3)\b",
     re.IGNORECASE,
 )
 _longitudes = partial(known_numbers, least=-180, most=360)
@@ -119,11 +120,14 @@ def has_fields(*fields: str) -> Callable[[Sequence[str]], bool]:
 def lone_measure(headers: Sequence[str]) -> str | None:
     """Return a header such as "Flow (m3/s)", which stands for `value` where no other could.
 
+    Its brackets must hold a known unit, since no other can be checked against the model's.
+
     >>> lone_measure(["date", "Flow (m3/s)"]), lone_measure(["date", "intensity", "PGA"])
     ('Flow (m3/s)', None)
     """
     found = [header for header in headers if _ANY_MEASURE.search(header.replace("_", " "))]
-    return found[0] if len(found) == 1 and _PLAIN_MEASURE.fullmatch(found[0].replace("_", " ")) else None
+    plain = len(found) == 1 and _PLAIN_MEASURE.fullmatch(found[0].replace("_", " "))
+    return found[0] if plain and (not plain["unit"] or unit_key(plain["unit"]) in KNOWN_UNITS) else None
 
 
 def stated_measures(table: Table, quantity: Column | None) -> list[tuple[str, str]]:
