@@ -182,7 +182,7 @@ def test_a_programs_job_is_changed_without_its_rows_in_the_page_and_with_nothing
     assert "was deleted" in refused(service, send_again(service, page)).find_class("fail")[0].text_content()
 
 
-def test_a_failed_job_can_be_changed_and_one_without_its_inputs_says_why_not(keyed_service):
+def test_a_failed_job_can_be_changed_or_tried_again(keyed_service):
     service = keyed_service
     job = job_of(
         post(service, "/processes/drill?token=1", [("inputs", '{"act": "refuse"}')], [("note", ("n", b"1"))])
@@ -195,8 +195,6 @@ def test_a_failed_job_can_be_changed_and_one_without_its_inputs_says_why_not(key
     retried = job_of(send_again(service, page))
     service.outcome(retried)
     assert len({job, retried, job_of(send_again(service, page))}) == 3
-    service.redis().delete(f"hazprobe:job:{job}:request")  # Formats 1 and 2 had none.
-    assert "An earlier version" in opened(service, address).text_content()
 
 
 def test_a_form_that_the_service_refuses_is_kept_too(own_service):

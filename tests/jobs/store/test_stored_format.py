@@ -143,6 +143,11 @@ def test_a_job_of_an_earlier_format_is_refused_a_rerun_with_the_reason(every_pro
         answer = service.http.post(f"/jobs/{job['jobID']}/rerun", json={"inputs": {}})
         assert (answer.status_code, answer.json()["type"]) == (409, "urn:hazprobe:inputs-not-kept")
         assert "Send them again" in answer.json()["detail"]
+        page = service.http.get(f"/jobs/{job['jobID']}/change", params={"f": "html"})
+        assert (page.status_code, "An earlier version" in page.text) == (409, True)
+        assert f'href="/processes/{job["processID"]}"' in page.text
+    listed = service.http.get("/jobs", params={"f": "html", "limit": 100}).text
+    assert all(f"/jobs/{job['jobID']}/change" in listed for pair in pairs for job in pair)
 
 
 def test_every_stored_job_has_its_report_and_its_table(every_process):
