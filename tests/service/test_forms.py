@@ -233,6 +233,23 @@ def test_a_missing_column_is_asked_for_and_the_answer_mends_the_form(
     assert job, faults
 
 
+def test_an_answer_replaces_the_mapping_of_its_column_and_keeps_the_others():
+    texts = {"input-series-columns": ["site = Gauge\r\nvalue = Old"], "column-series-value": ["New"]}
+
+    assert typed_in(Filled(process="ontological-test"), texts) == {
+        "input-series-columns": "site = Gauge\nvalue = New"
+    }
+
+
+def test_rows_that_are_kept_never_silently_outrank_typed_ones():
+    filled = Filled(process="posterior", typed={"inputs": '{"counts": []}', "input-period": "1800-2020:1"})
+    faults = Faults(filled.form)
+
+    FormCheck(filled, {"counts": [{"eruptions": [1]}]}, {}, faults)
+
+    assert [(fault.control, fault.within) for fault in faults.in_order()] == [("inputs", "counts")]
+
+
 def test_a_lone_flow_needs_no_mapping():
     assert attempt("ontological-test floods", OF_FLOODS, FLOODS)[0]
 

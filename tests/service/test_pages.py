@@ -151,6 +151,11 @@ def test_files_are_removed_replaced_added_and_chosen_from_the_store_one_by_one(k
     assert later.xpath("//ul[@class='kept']//small/text()") == ["2 Bytes", "1 Byte", "4 Bytes", "3 Bytes"]
     assert kept_names(later) == ["new", "<b>", "stored", "c"]
 
+    replaced = refused(service, send_again(service, later, {"stored-note": choice}))
+    assert kept_names(replaced)[0] == "stored"
+    both = refused(service, send_again(service, replaced, {"stored-note": choice}, new[:1]))
+    assert "takes one file" in both.get_element_by_id("note-help").text_content()
+
     # The first form's note was let go, and a job without it would be another job.
     stale = refused(service, send_again(service, page, {"inputs": ""}))
     assert "old: is no longer kept" in stale.get_element_by_id("note-help").text_content()
@@ -166,6 +171,21 @@ def test_a_kept_form_and_its_files_are_their_owners_alone(keyed_service):
         service, refused(service, answer), {"inputs": ""}, (), other | {"Origin": service.url}
     )
     assert "no longer kept" in opened(service, borrowed.headers["location"], other).text_content()
+    # What was typed is in the file store too, as fits are, and neither is a file to give to a job.
+    form_id = answer.headers["location"].rpartition("=")[2]
+    assert not kept_names(refused(service, send(service, "drill", {"keep-note": f"{form_id} form"})))
+
+
+def test_a_form_offers_no_other_owners_stored_files_and_carries_none_of_their_rows(keyed_service):
+    service, other = keyed_service, {"Authorization": "Bearer third-secret", "Origin": keyed_service.url}
+    stored = service.http.post("/files", files={"file": ("private", b"1")}).json()["id"]
+    address = f"/processes/drill?job={service.submit('drill', {})}"
+
+    answer = post(service, address, [("carry", "parts")], headers=other)
+
+    page = service.http.get(answer.headers["location"], headers=BROWSER | other).text
+    service.http.delete(f"/files/{stored}")
+    assert ("was deleted" in page, stored in page) == (True, False)
 
 
 def test_a_programs_job_is_changed_without_its_rows_in_the_page_and_with_nothing_else_changed(service):
@@ -178,6 +198,9 @@ def test_a_programs_job_is_changed_without_its_rows_in_the_page_and_with_nothing
     before, after = map(service.result, (first, job_of(send_again(service, page, {"input-horizon": "20"}))))
     assert after["settings"] == before["settings"] | {"horizon_years": 20}
     assert after["data"] == before["data"]
+    newer = [("counts", ("newer.csv", b"id,1800-2020\na,1\n"))]
+    replaced = refused(service, send_again(service, page, {"input-horizon": "x"}, newer))
+    assert (kept_names(replaced), replaced.xpath("//input[@name='carry']")) == (["newer.csv"], [])
     service.http.delete(f"/jobs/{first}")
     assert "was deleted" in refused(service, send_again(service, page)).find_class("fail")[0].text_content()
 
