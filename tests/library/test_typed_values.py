@@ -102,7 +102,7 @@ def test_the_data_tell_a_list_from_a_name_with_a_comma(field, text, names):
 
 
 def test_a_list_with_a_stranger_or_with_two_readings_is_never_guessed_at():
-    with pytest.raises(InputError, match=r'Nothing is named "Etnna"\. Did you mean "Etna"'):
+    with pytest.raises(InputError, match=r'No fitted row answers to "Etnna"\. Did you mean "Etna"'):
         ReportOn(names=["Azul, Cerro, Etnna"]).matches(ROWS)
     with pytest.raises(InputError, match="more than one way"):
         ReportOn(names=["Negro, Cerro, Etna"]).matches(ROWS)

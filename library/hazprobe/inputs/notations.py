@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from hazprobe.wording import quoted
 
+_MONTHS = "January February March April May June July August September October November December"
+MONTHS = _MONTHS.split()
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?"
 _THOUSANDS = r"[-+]?[1-9]\d{{0,2}}({}\d{{3}})+(\.\d*)?"
 _YEAR = r"[-−]?\d+"
@@ -60,6 +62,28 @@ def _read_whole(text: str) -> int:
     if not re.fullmatch(r"[-+]?\d{1,30}", plain):
         raise ValueError(f"{quoted(text)} is not a whole number")
     return int(plain)
+
+
+def _read_vei(text: str) -> int:
+    """
+    >>> [_read_vei(text) for text in ("4", "VEI 4", "vei4+", "≥ 4", "4 or more")]
+    [4, 4, 4, 4, 4]
+    """
+    match = re.fullmatch(r"(?:vei)? ?(?:≥|>=)? ?(\d) ?(?:\+|or more)?", " ".join(text.lower().split()))
+    return _read_whole(match[1] if match else text)
+
+
+def _read_month(text: str) -> int:
+    """
+    >>> [_read_month(text) for text in ("10", "October", "oct")]
+    [10, 10, 10]
+    """
+    for number, name in enumerate(MONTHS, start=1):
+        if text.capitalize() in (name, name[:3]):
+            return number
+    if not re.search(r"\d", text):
+        raise ValueError(f"{quoted(text)} is not a month, such as October or 10")
+    return _read_whole(text)
 
 
 def read_share(text: str) -> float:
@@ -175,6 +199,8 @@ def pairs(value: Notation, example: str) -> Notation:
 NUMBER = Notation(read_number, write_number, split_numbers, ", ")
 SHARE = NUMBER._replace(read=read_share)
 WHOLE = NUMBER._replace(read=_read_whole)
+VEI = WHOLE._replace(read=_read_vei)
+MONTH = WHOLE._replace(read=_read_month)
 YES_OR_NO = Notation(_read_yes_or_no, lambda value: "yes" if value else "no")
 TEXT = Notation(str)
 WORDS = Notation(str, split=_at(r";|,(?![^()]*\))"), between=", ")

@@ -8,6 +8,7 @@ from hazprobe.uploads import Uploads
 from hazprobe.wording import short
 from hazprobe_service.pages.fields import JSON_FIELD, Field, Form
 from hazprobe_service.pages.filled import Fault
+from hazprobe_service.pages.questions import QUESTIONS
 
 COLUMNS = {
     "site": "each row's station, gauge or town",
@@ -29,6 +30,8 @@ MOST_HEADERS = 500
 
 _TERM = re.compile(r'"[^"]*"|(?<![\w./-])[a-z]\w*(?:\.[a-z]\w*)*(?![\w/-])')
 _PRIOR_AS_JSON = re.compile(r'\{"(\w+)": \[a, b\]\}')
+_TO_A_PART = re.compile(r"(?P<verb>Send|, or else send) it as (?P<part>\w+)$")
+_CELL = re.compile(r'(?P<file>.+), row [\d,]+, column "(?P<column>\w+)"')
 _PLAINER = {
     r"^Field required": "is needed",
     r"^(Input|String|List|Value) should": "must",
@@ -36,6 +39,7 @@ _PLAINER = {
     r"\blog_uniform\b": "log-uniform",
     r"^Extra inputs are not permitted": "is no input of this question",
     r" \(\S+\.columns maps other headers\)": "",
+    r"^(one period's recording must be fixed)": r"\1, as in 1800-2020: 100%",
     r"\b(to|Give) true\b": r"\1 yes",
     r"\b(to|yes, or) false\b": r"\1 no",
 }
@@ -114,20 +118,40 @@ class Faults:
         return blamed
 
     def _add_problem(self, control: str, within: str, problem: Problem) -> None:
-        message = self._reworded(problem.message)
+        message, parts = self._with_parts_labelled(self._reworded(problem.message))
         # A part's own check tells whose a fault is, where its location did not, as for a zip's member.
         self._found.pop(("", within, message), None)
         columns, headers = self._missing(control, problem.location)
+        if (cell := _CELL.fullmatch(within)) and cell["column"] in set(columns) - set(headers):
+            # The first row to need the column is not at fault, and the file has no such cell to look at.
+            within, advice = cell["file"], message.partition(". ")[2]
+            message = ". ".join(filter(None, [f'has no column "{cell["column"]}"', advice]))
         self._add(
             Fault(
                 control=control,
                 within=within,
                 message=message,
-                remedies=[field.name for field in self._named_in(problem.message)],
+                remedies=[*(field.name for field in self._named_in(problem.message)), *parts],
                 columns=columns,
                 headers=headers,
             )
         )
+
+    def _with_parts_labelled(self, message: str) -> tuple[str, list[str]]:
+        """Return the message with this form's labels for the file parts that it advises, and their names."""
+        labels = {part.name: f"“{part.label}”" for part in self.form.parts}
+        if message.endswith(both := "series with operating"):
+            return message.removesuffix(both) + "{series} with {operating}".format_map(labels), []
+        if not (advice := _TO_A_PART.search(message)):
+            return message, []
+        said, part = message[: advice.start()], advice["part"]
+        if part in labels:
+            return f"{said}{advice['verb']} it as {labels[part]}", [part]
+        if advice["verb"] != "Send":
+            return said, []
+        others = [f"“{each.title}”" for each in QUESTIONS if part in each.downloads]
+        elsewhere = f". The start page has one that does: {others[0]}" if others else ""
+        return f"{said}This question takes no such file{elsewhere}", []
 
     def _missing(self, control: str, location: str) -> tuple[list[str], list[str]]:
         is_mappable = any(part.name == control and part.columns in self._paths for part in self.form.parts)

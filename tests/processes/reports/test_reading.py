@@ -30,6 +30,10 @@ def facts(process_id, result):
     return dict(page_of(process_id, result).scope.facts)
 
 
+def test_the_interval_of_a_count_is_not_named_as_that_of_its_mean():
+    assert "Possible count, 90% interval" in report("outlook")
+
+
 def test_a_flatfiles_window_return_period_and_files_stand_at_the_top():
     files = {"ensemble": "maps.csv", "series": "flatfile.csv", "operating": "inventory.txt"}
     uploads = {part: [upload(f"published/made-up-{name}")] for part, name in files.items()}

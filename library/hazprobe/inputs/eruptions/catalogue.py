@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Protocol, Self
 from pydantic import Field, StrictBool, model_validator
 
 from hazprobe.errors import InputError
-from hazprobe.inputs.notations import NAMES, TEXT, WHOLE, pairs
+from hazprobe.inputs.notations import NAMES, TEXT, VEI, WHOLE, pairs
 from hazprobe.inputs.options import Fold, Option
 from hazprobe.schema import Label, Latitude, Longitude, Model, Number, PositiveCount, Year, whole_number
 from hazprobe.spelling import nearest, place_key, volcano_key
@@ -67,7 +67,7 @@ class AnySizeOptions(Model):
             "Volcanoes that count whatever their type, by their ids.",
             "ID",
             flag="include-id",
-            label="Volcanoes to add",
+            label="Volcanoes to add, by id",
             fold=Fold.POPULATION,
         ),
     ] = []
@@ -183,6 +183,7 @@ class CatalogueOptions(AnySizeOptions):
         *Option(
             "The smallest eruption of a catalogue that counts, by its Volcanic Explosivity Index.",
             label="Smallest VEI",
+            notation=VEI,
             unset="none; a catalogue needs one",
             more="Give this or `min_magnitude`.",
             leads=True,
@@ -222,6 +223,7 @@ class OutlookOptions(CatalogueOptions):
         *Option(
             "The size that the headline, the total and the ranks speak of: this VEI or more.",
             label="Smallest VEI",
+            notation=VEI,
             unset="0, which is every eruption, of unknown size too",
             leads=True,
             fold=Fold.POPULATION,
@@ -335,10 +337,11 @@ class ReportOn(Model):
         fields = {field for field, _ in wanted}
         return [not wanted.isdisjoint(_terms_of(row, fields)) for row in rows]
 
-    def matches(self, rows: Sequence[Placed]) -> list[bool]:
+    def matches(self, rows: Sequence[Placed], population: AnySizeOptions | None = None) -> list[bool]:
         """Tell, for each row, whether it is reported. With no terms all are, and terms must match some.
 
-        A term that lists several, such as "Chile, Peru", is replaced by them.
+        A term that lists several, such as "Chile, Peru", is replaced by them, and one that differs from
+        the rows' only in its capitals takes theirs. `population` is what chose the rows from a catalogue.
         """
         if not (rows and self.terms()):
             return [True] * len(rows)
@@ -346,10 +349,18 @@ class ReportOn(Model):
             if any("," in text for text in texts):
                 is_known = _known_in(rows, field)
                 texts[:] = [each for text in texts for each in _parted(text, is_known)]
+            if texts and field != "ids":
+                spelt = {label.casefold(): label for row in rows for label in _labels(row, field)}
+                texts[:] = [spelt.get(text.casefold(), text) for text in texts]
         if not any(found := self.asks_for(rows)):
             advice = "".join(self._suggestions(rows).values())
             if self.groups and not any(_labels(row, "groups") for row in rows):
                 advice += " The rows have no groups: a catalogue needs catalogue.group_by."
+            if population and population.volcano_types and (self.names or self.ids):
+                advice += (
+                    " Volcanoes of other types than catalogue.volcano_types are not fitted."
+                    " To add one, give its id in catalogue.include_ids."
+                )
             message = f"matches no row of the fitted volcanoes by its country, group, id or name.{advice}"
             raise InputError.at("report_on", message.removesuffix("."))
         return found
@@ -381,8 +392,9 @@ class ReportOn(Model):
                 known = {index for run in runs for index in run}
                 if not (unknown := [piece for index, piece in enumerate(pieces) if index not in known]):
                     return " Its commas can be read in more than one way, so give each name by itself."
-                return f" Nothing is named {quoted(unknown[0])}.{did_you_mean(nearest(unknown[0], labels))}"
-            return did_you_mean(nearest(text, labels))
+                near = did_you_mean(nearest(unknown[0], labels))
+                return f" No fitted row answers to {quoted(unknown[0])}.{near}"
+            return did_you_mean(nearest(text, labels) or nearest(next(iter(pieces), text), labels))
 
         return {
             text: suggestion(field, text) if index < _MOST_HELPED else ""

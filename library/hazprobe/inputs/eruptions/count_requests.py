@@ -217,7 +217,7 @@ class FitRequest(EruptionModel):
 
     def reported(self) -> list[bool]:
         """Tell, for each row, whether `report_on` asks for it."""
-        return (self.report_on or ReportOn()).matches(self.counts)
+        return (self.report_on or ReportOn()).matches(self.counts, self.catalogue)
 
 
 def check_can_be_simulated(volcanoes: int, periods: int, location: str) -> None:

@@ -30,7 +30,16 @@ def arabic(given: Any) -> Any:
 
 Threshold = Annotated[Number, BeforeValidator(arabic)]
 """A level, or a degree of intensity, which may be written in Roman numerals."""
-LEVEL = NUMBER._replace(read=lambda text: read_number(str(arabic(text))))
+
+
+def _read_level(text: str) -> float:
+    """A unit is refused and not dropped, since it may be another than the model's."""
+    if re.fullmatch(r"[\d., ]*(%?g|gal|[cm]?m\S*)", text):
+        raise ValueError(f"{quoted(text)} is not a number. Type the number alone, in the model's unit")
+    return read_number(str(arabic(text)))
+
+
+LEVEL = NUMBER._replace(read=_read_level)
 
 
 class Coefficients(Model):
@@ -55,6 +64,9 @@ def _name_or_coefficients(given: Any, check: Any) -> Any:
 def _read_conversion(text: str) -> str | dict[str, float]:
     if text.lower() in RELATIONS:
         return text
+    as_cited = "-".join(re.findall(r"\w+", re.sub(r"\b(and|et al)\b", "", text.lower())))
+    if as_cited in RELATIONS:
+        return as_cited
     pattern = r"intercept (\S+?)[,;]? slope (\S+?)[,;]? sigma (\S+)"
     if not (match := re.fullmatch(pattern, " ".join(text.lower().replace("=", " ").split()))):
         raise ValueError(f"{quoted(text)} is none of {', '.join(RELATIONS)}, and is not like {_OWN_RELATION}")

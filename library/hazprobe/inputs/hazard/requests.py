@@ -18,7 +18,7 @@ from hazprobe.inputs.hazard.records import (
     check_order,
 )
 from hazprobe.inputs.hazard.units import imt_key
-from hazprobe.inputs.notations import SPAN
+from hazprobe.inputs.notations import MONTH, SPAN
 from hazprobe.inputs.options import Fold, Option, Side, Significance
 from hazprobe.inputs.tables import Tables
 from hazprobe.limits import check_limit
@@ -148,6 +148,7 @@ class HazardRequest(Model):
             "The month in which a year starts: 10 for water years. A year is named for its start.",
             "MONTH",
             label="First month of a year",
+            notation=MONTH,
             fold=Fold.RECORDS,
         ),
     ] = 1

@@ -75,7 +75,7 @@ def _volcano_sections(result: EruptionOutlookResult, ranking: Ranking[VolcanoOut
         table.column(f"Chance in {years}", lambda each: percent(each.eruption_probability))
         table.column("Its 90% interval", lambda each: chance_span(each.interval))
         table.column("Eruptions expected", lambda each: expected_count(each.forecast_eruptions.mean))
-        table.column(f"Their {result.volcanoes[0].rate.interval_name}", counts)
+        table.column(f"Possible count, {result.volcanoes[0].rate.interval_name}", counts)
         table.count("Eruptions on record", lambda each: each.eruptions)
         table.column("Last start, any size", _last_start)
         table.text("Country", lambda each: short(each.country, 60))

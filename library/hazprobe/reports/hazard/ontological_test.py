@@ -41,6 +41,8 @@ def _finding(view: ResultView) -> Finding:
     seen = f"exceedance{plural}{threshold}, in {counted(test.years, year)}"
     if not view.counts_events:
         seen = f"of {counted(test.years, year)} had an exceedance{threshold}"
+    if not by_row and len(result.by_level or ()) > 1:
+        seen += ", the least likely of the levels' totals"
     numbers = [
         (f"{test.exceedances:,}", f"{seen}{where}"),
         (expected_count(test.expected), "expected" + " before calibration" * bool(result.calibration)),

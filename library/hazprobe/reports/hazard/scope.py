@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hazprobe.data.hazard.model import Basis
 from hazprobe.findings.hazard.levels import level_name
+from hazprobe.inputs.notations import MONTHS
 from hazprobe.reports.page import Scope
 from hazprobe.reports.provenance import files_named
 from hazprobe.reports.verdicts import LOOKS_FOR
@@ -13,7 +14,6 @@ from hazprobe.results.hazard.ontological_test import HazardResult, Network, Onto
 from hazprobe.wording import counted, exact, level, listed, short, span_label
 
 _MOST_LEVELS = 12
-_MONTHS = "January February March April May June July August September October November December"
 _BASES: dict[Basis | None, str] = {
     "branches": "Read branch by branch.",
     "statistics": "Read as a published mean and spread.",
@@ -67,7 +67,7 @@ def _years(result: OntologicalResult | ComparisonResult, network: Network | None
         return years + " in each record" * bool(lengths[1:])
     else:
         return f"{counted(result.years, 'station-year')}, summed over all the records"
-    return years + f", each starting in {_MONTHS.split()[asked.year_starts - 1]}" * (asked.year_starts != 1)
+    return years + f", each starting in {MONTHS[asked.year_starts - 1]}" * (asked.year_starts != 1)
 
 
 def _levels(result: HazardResult, levels: Sequence[LevelName]) -> str:
