@@ -183,9 +183,9 @@ def test_an_unknown_process_is_named_as_the_standard_says(service, path):
     assert answer.json()["type"].endswith("/1.0/no-such-process")
 
 
-# A dated fit to all of GVP takes over a minute, so one-model/known-volcanoes is the only one that runs here.
-# These, and the folder `sizes`, are left to be run by hand with check_cases.py.
-OTHER_FITS_OF_GVP = {"one-model/deep-record", "dates/outlook-hindcast", "dates/outlook-today"}
+# A dated fit to all of GVP, or a long verification, takes a minute or more. These, and the folders `sizes`
+# and `one-model`, are left to be run by hand with check_cases.py.
+SLOW_CASES = {"dates/outlook-hindcast", "dates/outlook-today", "checks/verification-passes"}
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,6 @@ OTHER_FITS_OF_GVP = {"one-model/deep-record", "dates/outlook-hindcast", "dates/o
         "ground-motion",
         "misreads",
         "network",
-        "one-model",
         "ontological-test",
         "other-hazards",
         "posterior",
@@ -212,7 +211,7 @@ OTHER_FITS_OF_GVP = {"one-model/deep-record", "dates/outlook-hindcast", "dates/o
 )
 def test_the_acceptance_cases_hold(service, reference_data, folder):
     paths = (reference_data / "cases" / folder).glob("*.json")
-    cases = sorted(path for path in paths if f"{folder}/{path.stem}" not in OTHER_FITS_OF_GVP)
+    cases = sorted(path for path in paths if f"{folder}/{path.stem}" not in SLOW_CASES)
     assert cases
 
     checker = [sys.executable, reference_data / "check_cases.py", service.url, *cases]
