@@ -271,6 +271,16 @@ def test_a_measure_with_a_rival_or_with_an_unknown_unit_is_asked_for(headers):
     assert fault.columns == ["value"]
 
 
+@pytest.mark.parametrize("unit", ["ML/day", "x1000 m3/s"])
+def test_a_column_that_is_chosen_by_hand_keeps_its_unknown_unit(unit):
+    series = Upload("own.csv", f"station,date,Q ({unit})\nAshford Weir,1986-05-31,207\n".encode())
+    chosen = {"column-series-value": f"Q ({unit})"}
+
+    [fault] = attempt("ontological-test floods", OF_FLOODS, FLOODS | {"series": series}, **chosen)[1].values()
+
+    assert unit in fault.message
+
+
 def test_a_field_that_a_refusal_names_is_unfolded():
     mean = Upload("mean.csv", b"site,RP2,RP10\nAshford Weir,200,316\n")
     _, faults = attempt("ontological-test", OF_FLOODS, FLOODS | {"ensemble": mean})

@@ -174,7 +174,9 @@ def dated_job(request: RequestT, catalogue: Catalogue) -> DatedJob[RequestT]:
     job = DatedJob[model](  # type: ignore[valid-type]
         request=request,
         volcanoes=volcanoes,
-        reported=[index for index, wanted in enumerate(report_on.matches(volcanoes)) if wanted],
+        reported=[
+            index for index, wanted in enumerate(report_on.matches(volcanoes, request.catalogue)) if wanted
+        ],
         smallest=smallest,
         seed_is_drawn="seed" not in request.model_fields_set,
         files=file_digests(catalogue.uploads),

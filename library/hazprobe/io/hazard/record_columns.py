@@ -71,6 +71,8 @@ def _period_edges(column: Column) -> list[Moment | None]:
 
 _MEASURES = "flow|discharge|stage|rainfall|intensity"
 _PLAIN_MEASURE = re.compile(rf"(peak )?({_MEASURES}) ?([(\[](?P<unit>.*)[)\]])?", re.IGNORECASE)
+_ODD_UNIT = re.compile(r"[(\[](?P<unit>((?P<scale>[x×] ?10|10\^|1000)|[^()\[\]]*/)[^()\[\]]*)[)\]]$")
+"""It finds brackets that hold a ratio or a multiplier, as in "Flow (ML/day)" or "Flow (x1000 m3/s)"."""
 _ANY_MEASURE = re.compile(
     rf"{_MEASURES}|value|max|runoff|rain|precip|level|height|speed|gust|surge|accel|veloc"
     rf"|\b({MEASURE_NAME}|p?sa|mcs|ems|q|peak|cms|cfs|m3)\b",
@@ -160,6 +162,10 @@ def stated_units(table: Table, quantity: Column | None) -> dict[str, str | None]
     mentions = [
         text for text in (table.stated("units?"), end_of_header) if unit_key(text or "") in KNOWN_UNITS
     ]
+    # A unit that is not known cannot be converted, and must not pass for the model's.
+    odd = _ODD_UNIT.search(quantity.header) if quantity else None
+    if odd and (odd["scale"] or unit_key(end_of_header or "") not in KNOWN_UNITS):
+        mentions.append(odd["unit"])
 
     def agreed(first: str | None) -> str | None:
         said = list(filter(None, [first, *mentions]))

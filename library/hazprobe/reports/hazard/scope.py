@@ -73,7 +73,10 @@ def _years(result: OntologicalResult | ComparisonResult, network: Network | None
 def _levels(result: HazardResult, levels: Sequence[LevelName]) -> str:
     measures = listed(list(dict.fromkeys(short(each.imt or result.imt, 30) for each in levels)) or [""])
     if periods := list(dict.fromkeys(filter(None, (each.return_period_years for each in levels)))):
-        years = listed([exact(period, 6) for period in periods[:_MOST_LEVELS]])
+        years = listed(
+            [exact(period, 6) for period in periods[:_MOST_LEVELS]]
+            + ["other"] * (len(periods) > _MOST_LEVELS)
+        )
         own = f"Each station's own level{measures and f' of {measures}'}"
         others = (each for each in levels if not each.return_period_years)
         said = [f"{own}, at {'return periods' if periods[1:] else 'a return period'} of {years} years"]

@@ -65,7 +65,9 @@ class Subject:
         types = chosen.volcano_types or []
         types = [*types, "some others"] if types and chosen.include_ids else types
         volcanoes = [names.get(id) or f"volcano {id}" for id in report_on.ids] + report_on.names
-        return cls(size, types, report_on.countries + report_on.groups, volcanoes)
+        places = report_on.countries + report_on.groups
+        # Volcanoes that are all named need no type, and one that was added may be of another.
+        return cls(size, [] if volcanoes and not places and chosen.include_ids else types, places, volcanoes)
 
     def headline(
         self, write: Callable[["Subject"], str], asides: Sequence[str] = ("",), joint: str = ". "
