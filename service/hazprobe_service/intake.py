@@ -69,9 +69,9 @@ async def receive(
 ) -> T:
     if order.form_type is not None:
         check_is_form(order.form_type, "send JSON to the execution route")
-    elif is_form(request.headers.get("content-type", "")):
-        raise InputError.at("Content-Type", "is that of a form; send a form to the upload route")
     async with spooled(request, request.app.state.settings, is_form=order.form_type is not None) as body:
+        if order.form_type is None and is_form(request.headers.get("content-type", "")):
+            raise InputError.at("Content-Type", "is that of a form; send a form to the upload route")
         if order.form_type is None and not order.rerun_of and is_quick_to_check(order.process, body):
             return await asyncio.wrap_future(_CHECKERS.submit(check, order, body))
         async with turn:

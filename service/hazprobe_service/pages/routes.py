@@ -197,9 +197,8 @@ async def job_page(
         return see_other(request, f"jobs/{record.id}/report")
     record = await knowing_places(request, backend, record)
     is_stalled = not record.finished and not await backend.call(live_workers, backend.store.database)
-    return page(
-        request, "job", resource=job_status(request.base_url, record), record=record, is_stalled=is_stalled
-    )
+    resource, is_own = job_status(request.base_url, record), caller.owner == record.owner
+    return page(request, "job", resource=resource, record=record, is_stalled=is_stalled, is_own=is_own)
 
 
 @router.get("/jobs/{jobID}/results")
