@@ -92,17 +92,15 @@ class Leases:
     def reap(self, retention_days: float | None) -> list[Step]:
         """Mend what any worker or API left undone, and return the steps whose leases had expired."""
         retention = max(round(retention_days * 86_400_000), 1) if retention_days else 0
-        bounds = _bounds(self._ledger())
+        bounds = _bounds(self._ledger()) if self.database.redis.exists("hazprobe:cramped") else "{}"
         offers, expired = self.database.run("reap", self._lease // 5, retention, bounds, QUEUE)
         self._publish(offers)
         return steps_of(expired)
 
     def _ledger(self) -> Ledger:
         """A worker has no keys, so the owners are those whom the API last named."""
-        ledger, owners = (
-            Ledger.read(self.database, self._settings),
-            self.database.redis.get("hazprobe:owners"),
-        )
+        ledger = Ledger.read(self.database, self._settings)
+        owners = self.database.redis.get("hazprobe:owners")
         return replace(ledger, owners=set(json.loads(owners))) if owners else ledger
 
     def _publish(self, offers: list[Any]) -> None:
